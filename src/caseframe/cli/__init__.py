@@ -1,0 +1,1 @@
+"""The `caseframe` command: options and printing, nothing else."""

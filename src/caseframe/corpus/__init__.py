@@ -1,0 +1,1 @@
+"""Files in and out: text, CoNLL-U and tables, and the parser."""

@@ -1,0 +1,179 @@
+"""Reading CoNLL-U and CoNLL-U Plus."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+import polars as pl
+
+from caseframe.corpus.files import open_text
+from caseframe.corpus.sentences import SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
+from caseframe.errors import CaseframeError
+
+COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+REQUIRED = ("id", "form", "upos", "head", "deprel")
+PIECE_CHARACTERS = 6_000_000
+DECLARATION = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
+NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id)?\s*=?(.*)")
+BLANK_LINE = re.compile(r"\n[ \t]*\n")
+SENTENCE_KEYS = re.compile(r"sent_id|text(_\w+)?$|new(doc|par)|global\.|translit")
+
+
+def read_pieces(path: Path, encoding: str) -> Iterator[Piece]:
+    """Cut the file between sentences. Each piece knows the document in which it starts."""
+    line, document, metadata, columns, rest = 1, str(path), "{}", None, ""
+    with open_text(path, encoding) as file:
+        while text := rest + (block := file.read(PIECE_CHARACTERS)):
+            columns = columns or declared_columns(text, path)
+            cut = last_boundary(text) if len(block) == PIECE_CHARACTERS else len(text)
+            if not cut:
+                raise CaseframeError(
+                    f"{path}, line {line}: no blank line in {PIECE_CHARACTERS:,} characters. "
+                    "CoNLL-U needs one after each sentence."
+                )
+            text, rest = text[:cut], text[cut:]
+            yield Piece(str(path), line, text, document, metadata, columns)
+            lines = text.count("\n")
+            if (start := last_document(text)) is not None:
+                comments = text[start : start + 100_000].split("\n")
+                document, metadata = describe(comments, f"{path}:{line + lines - text.count(chr(10), start)}")
+            line += lines
+
+
+def declared_columns(text: str, path: Path) -> tuple[str, ...]:
+    declaration = DECLARATION.match(text)
+    columns = tuple(declaration[1].lower().split()) if declaration else COLUMNS
+    if missing := [name.upper() for name in REQUIRED if name not in columns]:
+        raise CaseframeError(f"{path}, line 1: global.columns lacks {', '.join(missing)}. Events need parsed text.")
+    return columns
+
+
+def last_boundary(text: str) -> int:
+    if (place := text.rfind("\n\n")) >= 0:
+        return place + 2
+    return max((match.end() for match in BLANK_LINE.finditer(text)), default=0)
+
+
+def last_document(text: str) -> int | None:
+    place = len(text)
+    while (place := text.rfind("newdoc", 0, place)) >= 0:
+        if NEW_DOCUMENT.match(text, start := text.rfind("\n", 0, place) + 1):
+            return start
+    return None
+
+
+def describe(comments: Sequence[str], unnamed: str) -> tuple[str, str]:
+    """A document's name and metadata, from its `newdoc` line and the comments that follow it."""
+    opening = NEW_DOCUMENT.match(comments[0])
+    metadata = {}
+    for comment in comments[1:]:
+        if not comment.startswith("#"):
+            break
+        name, equals, value = (part.strip() for part in comment[1:].partition("="))
+        if equals and not SENTENCE_KEYS.match(name):
+            metadata[name.removeprefix("meta::")] = value
+    return (opening and opening[1].strip()) or unnamed, json.dumps(metadata, ensure_ascii=False)
+
+
+def parse(pieces: Sequence[Piece]) -> Parsed:
+    """Read pieces that share a layout, in one pass. Multiword ranges and empty nodes are dropped."""
+    lines = read_lines(pieces)
+    words = lines.filter(pl.col("token").is_not_null())
+    check_lines(lines.filter(pl.col("token").is_null()), words, pieces)
+    words = words.with_columns(sentence=pl.col("block").rle_id().cast(pl.Int64))
+    check_trees(words, pieces)
+    form, lemma = pl.col("form"), pl.col("lemma")
+    unlemmatised = pl.when(pl.col("upos") == "PROPN").then(form).otherwise(form.str.to_lowercase())
+    tokens = words.with_columns(
+        pl.col("xpos", "feats", "misc").fill_null("_"),
+        lemma=pl.when(lemma != "_").then(lemma).otherwise(unlemmatised),
+        head=pl.col("parent"),
+    )
+    starts = words.filter(pl.col("token") == 1).select("sentence", "piece", "row", "line")
+    sentences = starts.join_asof(documents(lines, pieces), on="row")
+    return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()))
+
+
+def read_lines(pieces: Sequence[Piece]) -> pl.DataFrame:
+    """A row for every line, blank lines and comments included, so that row numbers give line numbers."""
+    columns = pieces[0].columns
+    texts = [f"{piece.text}\n\n".encode() for piece in pieces]
+    sizes = np.array([np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")) for text in texts])
+    lines = pl.read_csv(
+        b"".join([b"\t".join([b"#"] * len(columns)), b"\n", *texts]),
+        has_header=False,
+        separator="\t",
+        quote_char=None,
+        schema=dict.fromkeys(columns, pl.String),
+        truncate_ragged_lines=True,
+    )[1:]
+    rows = np.arange(sizes.sum())
+    first_lines = np.array([piece.line for piece in pieces])
+    return lines.with_columns(
+        *(pl.lit("_").alias(name) for name in COLUMNS if name not in columns),
+        row=rows,
+        piece=np.repeat(np.arange(len(pieces)), sizes),
+        line=rows + np.repeat(first_lines - (sizes.cumsum() - sizes), sizes),
+        token=pl.col("id").cast(pl.Int32, strict=False),
+        parent=pl.col("head").cast(pl.Int32, strict=False),
+        block=(pl.col("id").fill_null("").str.strip_chars() == "").cum_sum(),
+    )
+
+
+def documents(lines: pl.DataFrame, pieces: Sequence[Piece]) -> pl.DataFrame:
+    """The row at which each document starts."""
+    openings = lines.filter(pl.col("piece").is_first_distinct())["row"]
+    found = {row: (p.source, p.document, p.metadata) for row, p in zip(openings, pieces, strict=True)}
+    comments = lines.filter(pl.col("id").str.starts_with("#")).select("id", "row", "piece", "line", "block")
+    is_opening = pl.col("id").str.contains("^" + NEW_DOCUMENT.pattern)
+    headers = (
+        comments.filter(is_opening.cum_sum().over("block") > 0)
+        .group_by("block", maintain_order=True)
+        .agg("id", pl.col("row", "piece", "line").first())
+    )
+    for _, texts, row, piece, line in headers.iter_rows():
+        source = pieces[piece].source
+        found[row] = (source, *describe(texts, f"{source}:{line}"))
+    schema = {"row": pl.Int64, "source": pl.String, "document": pl.String, "metadata": pl.String}
+    return pl.DataFrame([(row, *found[row]) for row in sorted(found)], schema=schema, orient="row")
+
+
+def refuse(row: pl.DataFrame, pieces: Sequence[Piece], cause: str) -> NoReturn:
+    cells = row.row(0, named=True)
+    raise CaseframeError(f"{pieces[cells['piece']].source}, line {cells['line']}: {cause.format(**cells)}")
+
+
+def check_lines(others: pl.DataFrame, words: pl.DataFrame, pieces: Sequence[Piece]) -> None:
+    layout = f"A token's line has {len(pieces[0].columns)} columns, separated by tabs, with _ for an empty one."
+    blank = (pl.col("id").fill_null("").str.strip_chars() == "") & pl.col("form").is_null()
+    harmless = blank | pl.col("id").str.contains(r"^(#|\d+[-.]\d+$)").fill_null(False)
+    faults = [
+        (others.filter(~harmless), f"this is not a token, a comment or a blank line. {layout}"),
+        (words.filter(pl.any_horizontal(pl.col(REQUIRED).is_null())), f"a column is empty or missing. {layout}"),
+        (
+            words.filter(pl.col("parent").is_null()),
+            "HEAD is '{head}', not a number. Events need parsed text: parse the file, or give its plain text.",
+        ),
+    ]
+    for rows, cause in faults:
+        if rows.height:
+            refuse(rows, pieces, cause)
+
+
+def check_trees(words: pl.DataFrame, pieces: Sequence[Piece]) -> None:
+    sentence, token, head = (words[name].to_numpy() for name in ("sentence", "token", "parent"))
+    lengths, index = np.bincount(sentence), np.arange(len(sentence))
+    start = (lengths.cumsum() - lengths)[sentence]
+    if (wrong := token != index - start + 1).any():
+        cause = "ID {id} is out of order. Number each sentence from 1, and put a blank line after it."
+        refuse(words.filter(wrong), pieces, cause)
+    if (wrong := (head < 0) | (head > lengths[sentence])).any():
+        refuse(words.filter(wrong), pieces, "HEAD {head} is not a token of this sentence. Correct it.")
+    ancestor = np.where(head == 0, index, start + head - 1)
+    for _ in range(int(lengths.max(initial=0)).bit_length()):
+        ancestor = ancestor[ancestor]
+    if (wrong := head[ancestor] != 0).any():
+        refuse(words.filter(wrong), pieces, "the HEADs from this token on form a cycle. Correct one of them.")

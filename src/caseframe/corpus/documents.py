@@ -1,0 +1,94 @@
+"""Reading raw text from plain files, JSON Lines and tables."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from caseframe.corpus.files import open_text
+from caseframe.corpus.sentences import Piece
+from caseframe.corpus.tables import Header, column_names, key, read_rows
+from caseframe.errors import CaseframeError
+
+PIECE_CHARACTERS = 50_000
+# Where to cut a long text, best first: a paragraph's end, a sentence's end, any space.
+BOUNDARIES = tuple(map(re.compile, (r"\n\s*\n", r"[.!?。][\"'”’»)]*\s+(?![a-z])", r"\s")))
+
+
+def cut(text: str, limit: int) -> int:
+    """The best place to end the first part of `text`, at most `limit` characters in."""
+    if len(text) <= limit:
+        return len(text)
+    ends = (max((match.end() for match in boundary.finditer(text, 0, limit)), default=0) for boundary in BOUNDARIES)
+    return next(filter(None, ends), limit)
+
+
+def parts(text: str, limit: int) -> Iterator[tuple[int, str]]:
+    """Parts of at most `limit` characters, each with its offset."""
+    start = 0
+    while start < len(text):
+        end = start + cut(text[start : start + limit + 1], limit)
+        yield start, text[start:end]
+        start = end
+
+
+def read_plain(path: Path, encoding: str) -> Iterator[Piece]:
+    """A file is one document."""
+    line, text = 1, ""
+    with open_text(path, encoding) as file:
+        while text := text + file.read(PIECE_CHARACTERS + 1 - len(text)):
+            if "\0" in text:
+                raise CaseframeError(f"{path} is not {encoding} text. If it is UTF-16, add --encoding utf-16.")
+            end = cut(text, PIECE_CHARACTERS)
+            yield Piece(str(path), line, text[:end], str(path))
+            line, text = line + text.count("\n", 0, end), text[end:]
+
+
+def read_json_lines(path: Path, encoding: str, text_column: str) -> Iterator[Piece]:
+    with open_text(path, encoding) as file:
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except json.JSONDecodeError as error:
+                raise CaseframeError(
+                    f"{path}, line {number}: not valid JSON ({error.msg}). Each line must hold one whole object."
+                ) from None
+            if not isinstance(record, dict):
+                raise CaseframeError(f'{path}, line {number}: not a JSON object. Write {{"{text_column}": "..."}}.')
+            yield from read_record(record, path, number, text_column)
+
+
+def read_text_table(header: Header, text_column: str) -> Iterator[Piece]:
+    names = column_names(header)
+    for line, cells in read_rows(header):
+        record = {name.strip(): cell for name, cell in zip(names, cells, strict=True) if name.strip() or cell}
+        yield from read_record(record, header.path, line, text_column)
+
+
+def read_record(record: Mapping[str, Any], path: Path, line: int, text_column: str) -> Iterator[Piece]:
+    """A record is one document, named by its `id` if it has one. Its other fields are its metadata."""
+    names = {key(name): name for name in record}
+    if (column := names.get(key(text_column))) is None:
+        raise CaseframeError(
+            f"{path}, line {line}: no field named '{text_column}'. Found: {', '.join(record)}. "
+            "Name the one that holds the text with --text-column."
+        )
+    if not isinstance(text := record[column] or "", str):
+        raise CaseframeError(f"{path}, line {line}: '{column}' is not a string. Give the text as one string.")
+    metadata = {
+        whole(name): whole(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in record.items()
+        if name != column and value is not None
+    }
+    document = metadata.get(names.get("id", "id")) or f"{path}:{line}"
+    described = json.dumps(metadata, ensure_ascii=False)
+    for _, part in parts(whole(text), PIECE_CHARACTERS):
+        yield Piece(str(path), line, part, document, described, record=True)
+
+
+def whole(text: str) -> str:
+    """JSON can spell half a surrogate pair, as in a tweet cut short, and no table can store that."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,95 @@
+"""Finding input files and opening them as text."""
+
+import bz2
+import gzip
+import logging
+import lzma
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from enum import Enum
+from pathlib import Path
+from typing import Any, TextIO
+
+from caseframe.errors import CaseframeError
+
+log = logging.getLogger(__name__)
+
+PathLike = str | os.PathLike[str]
+Inputs = PathLike | Iterable[PathLike]
+
+
+class Format(Enum):
+    TEXT = (".txt", ".text", ".md")
+    JSON_LINES = (".jsonl", ".ndjson")
+    TABLE = (".csv", ".tsv", ".tab")
+    CONLLU = (".conllu", ".conllup", ".conll", ".cupt")
+
+
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+ENDINGS = {ending: form for form in Format for ending in form.value}
+READABLE = f"{', '.join(ENDINGS)}, each also as {', '.join(OPENERS)}"
+
+
+def ending(path: Path) -> str:
+    """The file's ending in lower case, under any compression."""
+    suffix = path.suffix.lower()
+    return Path(path.stem).suffix.lower() if suffix in OPENERS else suffix
+
+
+def format_of(path: Path) -> Format:
+    if not ending(path):
+        return Format.TEXT
+    if ending(path) not in ENDINGS:
+        raise CaseframeError(f"{path}: can't read '{ending(path)}' files. Save it as one of {READABLE}.")
+    return ENDINGS[ending(path)]
+
+
+def find_files(inputs: Inputs) -> list[Path]:
+    """Every file once, with folders opened, in an order that does not depend on the one given."""
+    found: dict[Path, Path] = {}
+    for path in map(Path, [inputs] if isinstance(inputs, str | os.PathLike) else inputs):
+        if not path.exists():
+            raise CaseframeError(f"{path} does not exist. Check the path.")
+        for file in files_in(path) if path.is_dir() else [path]:
+            format_of(file)
+            found.setdefault(file.resolve(), file)
+    if not found:
+        raise CaseframeError("No input was given. Name at least one file or folder.")
+    return [found[key] for key in sorted(found)]
+
+
+def files_in(folder: Path) -> list[Path]:
+    visible = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    readable = [path for path in visible if ending(path) in ENDINGS]
+    if not readable:
+        raise CaseframeError(f"{folder} holds no file that can be read. Readable: {READABLE}.")
+    if skipped := [path for path in visible if ending(path) not in ENDINGS]:
+        log.warning("Skipped %d file(s) of other types in %s, such as %s.", len(skipped), folder, skipped[0].name)
+    return readable
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8", *, newline: str | None = None) -> Iterator[TextIO]:
+    """Open a file, compressed or not. Faults met while it is read become clear errors."""
+    opener = OPENERS.get(path.suffix.lower(), open)
+    codec = "utf-8-sig" if encoding.lower().replace("-", "") == "utf8" else encoding
+    try:
+        "".encode(codec)
+    except LookupError:
+        raise CaseframeError(f"'{encoding}' is not an encoding. Try utf-8, cp1252 or utf-16.") from None
+    try:
+        with opener(path, "rt", encoding=codec, newline=newline) as file:
+            yield file
+    except UnicodeError:
+        raise CaseframeError(
+            f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding, such as --encoding cp1252."
+        ) from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise CaseframeError(f"{path} can't be read: {cause}. Check its path, and that it is whole.") from None

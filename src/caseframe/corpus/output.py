@@ -1,0 +1,64 @@
+"""Writing result tables, whole or not at all."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from caseframe.errors import CaseframeError
+
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+FORMULA = r"^(?:[=@\t\r]|[+-].)"
+NUMBER = r"^[+-][\d.,]+$"
+
+
+def check_output(path: Path | None, inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output that can't be written, or that would replace an input, before the work starts."""
+    if path is None:
+        return
+    if path.suffix.lower() not in (*SEPARATORS, ".parquet") or path.is_dir():
+        raise CaseframeError(f"Can't write a table to {path}. Name a file that ends in .csv, .tsv or .parquet.")
+    if not path.parent.is_dir():
+        raise CaseframeError(f"Can't write {path}: the folder {path.parent} does not exist. Create it first.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise CaseframeError(f"{path} is also an input, and would be lost. Choose another output.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` if the block ends well."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def inert(text: pl.Expr) -> pl.Expr:
+    """An apostrophe before any cell that a spreadsheet would run as a formula."""
+    return pl.when(text.str.contains(FORMULA) & ~text.str.contains(NUMBER)).then("'" + text).otherwise(text)
+
+
+def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path | None, *, verbatim: Collection[str] = ()) -> None:
+    """Write to `path`, or as TSV to standard output. `verbatim` names the user's own columns."""
+    rows = table.lazy()
+    if path is not None and path.suffix.lower() == ".parquet":
+        with replacing(path) as draft:
+            rows.sink_parquet(draft)
+        return
+    texts = [name for name, kind in rows.collect_schema().items() if kind == pl.String]
+    # By position, since Polars reads some names as patterns. An empty string would be written as "".
+    names = rows.collect_schema().names()
+    cells = {name: pl.nth(names.index(name)).replace("", None) for name in texts}
+    rows = rows.with_columns((cell if name in verbatim else inert(cell)).alias(name) for name, cell in cells.items())
+    ours = pl.DataFrame({"name": [name for name in names if name not in verbatim]}, schema={"name": pl.String})
+    rows = rows.rename(dict(ours.with_columns(safe=inert(pl.col("name"))).iter_rows()))
+    if path is None:
+        sys.stdout.write(rows.collect().write_csv(separator="\t"))
+        return
+    with replacing(path) as draft:
+        rows.sink_csv(draft, separator=SEPARATORS[path.suffix.lower()])

@@ -1,0 +1,91 @@
+"""Parsing raw text with spaCy."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from caseframe.corpus.documents import parts
+from caseframe.corpus.sentences import SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
+from caseframe.errors import CaseframeError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
+PARAGRAPH_CHARACTERS = 10_000
+BATCH = 32
+UNUSED_COMPONENTS = ("ner",)
+STRINGS = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH", "deprel": "DEP"}
+NUMBERS = ("HEAD", "SENT_START", "SPACY", "IDX")
+
+
+@cache
+def load_pipeline(name: str) -> "Language":
+    import spacy
+
+    try:
+        pipeline = spacy.load(name, exclude=UNUSED_COMPONENTS)
+    except (OSError, ImportError, ValueError, AttributeError, TypeError) as error:
+        raise CaseframeError(f"The spaCy pipeline {name} can't be loaded: {error}") from None
+    if not any("token.dep" in pipeline.get_pipe_meta(part).assigns for part in pipeline.pipe_names):
+        raise CaseframeError(f"The spaCy pipeline {name} has no dependency parser. Choose another with --parser.")
+    return pipeline
+
+
+def paragraphs(piece: Piece) -> Iterator[tuple[str, int, NDArray[np.int64]]]:
+    """Each paragraph unwrapped, with its first line and the offsets at which its later lines start."""
+    text = unicodedata.normalize("NFC", piece.text)
+    line, position = piece.line, 0
+    for match in PARAGRAPH.finditer(text):
+        line += 0 if piece.record else text.count("\n", position, match.start())
+        position = match.start()
+        lines = [" ".join(row.split()) for row in match[0].split("\n")]
+        breaks = np.cumsum([] if piece.record else [len(row) + 1 for row in lines], dtype=np.int64)
+        for offset, part in parts(" ".join(lines), PARAGRAPH_CHARACTERS):
+            yield part.rstrip(), line, breaks - offset
+
+
+def parse(pieces: Sequence[Piece], pipeline_name: str) -> Parsed:
+    found = [(number, *paragraph) for number, piece in enumerate(pieces) for paragraph in paragraphs(piece)]
+    found = [paragraph for paragraph in found if paragraph[1]]
+    if not found:
+        return Parsed(SENTENCE_SCHEMA.to_frame(), TOKEN_SCHEMA.to_frame())
+    pipeline = load_pipeline(pipeline_name)
+    # Without the zone, spaCy would remember every word that it has ever met.
+    with pipeline.memory_zone():
+        docs = pipeline.pipe((text for _, text, _, _ in found), batch_size=BATCH)
+        arrays = [doc.to_array([*STRINGS.values(), *NUMBERS]) for doc in docs]
+        values = np.concatenate(arrays)
+        columns = {name: spell(values[:, n], pipeline) for n, name in enumerate(STRINGS)}
+    offset, opens, spaced, _ = values[:, len(STRINGS) :].astype(np.int64).T
+    lines = np.concatenate(
+        [
+            line + np.searchsorted(breaks, array[:, -1].astype(np.int64), side="right")
+            for (_, _, line, breaks), array in zip(found, arrays, strict=True)
+        ]
+    )
+    starts, sentence = np.flatnonzero(opens == 1), np.cumsum(opens == 1) - 1
+    token = np.arange(len(values)) - starts[sentence] + 1
+    tokens = pl.DataFrame(columns).with_columns(
+        sentence=sentence,
+        token=token,
+        head=np.where(offset == 0, 0, token + offset),
+        misc=pl.Series(["SpaceAfter=No", "_"]).gather(spaced),
+        lemma=pl.when(pl.col("lemma") == "_").then("form").otherwise("lemma"),
+        line=lines,
+    )
+    piece_of = np.repeat([number for number, *_ in found], [len(array) for array in arrays])[starts]
+    about = pl.DataFrame({name: [getattr(p, name) for p in pieces] for name in ("source", "document", "metadata")})
+    sentences = about[piece_of].with_columns(sentence=np.arange(len(starts)), line=lines[starts])
+    return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()).cast(TOKEN_SCHEMA))
+
+
+def spell(hashes: NDArray[np.uint64], pipeline: "Language") -> pl.Series:
+    distinct, places = np.unique(hashes, return_inverse=True)
+    return pl.Series([pipeline.vocab.strings[value] or "_" for value in distinct.tolist()]).gather(places)

@@ -1,0 +1,1 @@
+"""From dependency trees to predicates with their arguments."""

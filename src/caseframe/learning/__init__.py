@@ -1,0 +1,1 @@
+"""What every model shares: vocabularies, word vectors and the training loop."""

@@ -1,0 +1,1 @@
+"""Selectional preferences: scoring networks and their baselines."""

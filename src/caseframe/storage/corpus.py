@@ -1,0 +1,32 @@
+"""A corpus on disk: its sentences, tokens and events, as Parquet chunks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from caseframe.errors import CaseframeError
+
+TABLES = ("sentences", "tokens", "events")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`folder` has a subfolder for each table, and in that a file for each chunk."""
+
+    folder: Path
+
+    def files(self, table: str) -> list[Path]:
+        return sorted((self.folder / table).glob("*.parquet"))
+
+    def scan(self, table: str) -> pl.LazyFrame:
+        """One of `sentences`, `tokens` and `events`, lazily."""
+        if not (files := self.files(table)):
+            raise CaseframeError(f"{self.folder} has no {table}. Run `caseframe learn` again to rebuild it.")
+        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+
+    def chunks(self, table: str, columns: list[str] | None = None) -> Iterator[pl.DataFrame]:
+        """A table, one chunk at a time."""
+        for path in self.files(table):
+            yield pl.read_parquet(path, columns=columns, glob=False, hive_partitioning=False)
