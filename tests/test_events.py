@@ -66,8 +66,7 @@ ENGLISH = {
     "object relative": (
         "want(subject=Kim, clause=read) read(subject=Kim, object=book)",
         "books=book:NNS:0:ROOT that:WDT:6:dobj Kim:NNP:4:nsubj wants=want:VBZ:1:relcl to:TO:6:aux read:VB:4:xcomp",
-        "books=book:NNS:0:root that:WDT:6:obj Kim:NNP:4:nsubj wants=want:VBZ:1:acl:relcl to:TO:6:mark "
-        "read:VB:4:xcomp",
+        "books=book:NNS:0:root that:WDT:6:obj Kim:NNP:4:nsubj wants=want:VBZ:1:acl:relcl to:TO:6:mark read:VB:4:xcomp",
     ),
     "relative without pronoun": (
         "read(subject=Kim, object=book)",

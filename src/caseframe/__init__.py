@@ -1,4 +1,54 @@
-"""caseframe"""
+"""Learn who does what to whom from unlabelled text."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
-from caseframe.errors import CaseframeError
-from caseframe.extraction import extract
+
+if TYPE_CHECKING:
+    from caseframe.corpus.reading import Reading
+    from caseframe.errors import CaseframeError
+    from caseframe.evaluation.pseudo import evaluate_pseudo
+    from caseframe.evaluation.ratings import evaluate_ratings
+    from caseframe.extraction import extract
+    from caseframe.model import Model, load
+    from caseframe.pipeline import learn
+    from caseframe.preferences.model import Preferences
+    from caseframe.preferences.settings import PreferenceSettings
+
+__all__ = [
+    "CaseframeError",
+    "Model",
+    "PreferenceSettings",
+    "Preferences",
+    "Reading",
+    "evaluate_pseudo",
+    "evaluate_ratings",
+    "extract",
+    "learn",
+    "load",
+]
+
+# Imported on first use, so that `--help` and a small query start quickly.
+_MODULES = {
+    "CaseframeError": "errors",
+    "Model": "model",
+    "PreferenceSettings": "preferences.settings",
+    "Preferences": "preferences.model",
+    "Reading": "corpus.reading",
+    "evaluate_pseudo": "evaluation.pseudo",
+    "evaluate_ratings": "evaluation.ratings",
+    "extract": "extraction",
+    "learn": "pipeline",
+    "load": "model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'caseframe' has no attribute '{name}'")
+    return getattr(import_module(f"caseframe.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

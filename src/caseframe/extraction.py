@@ -19,7 +19,8 @@ import polars as pl
 
 from caseframe import __version__
 from caseframe.corpus import conllu, parser
-from caseframe.corpus.chunks import Chunk, Reading, read_chunks
+from caseframe.corpus.chunks import Chunk, read_chunks
+from caseframe.corpus.reading import Reading
 from caseframe.corpus.files import Inputs, PathLike, find_files
 from caseframe.corpus.output import check_output, replacing, write_table
 from caseframe.corpus.pipelines import find_pipeline

@@ -1,11 +1,11 @@
 """Cutting input files into chunks, the unit of parallel work and of resuming."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from caseframe.corpus import conllu, documents
 from caseframe.corpus.files import Format, format_of
+from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Piece
 from caseframe.corpus.tables import find_header, key
 from caseframe.errors import CaseframeError
@@ -15,24 +15,6 @@ TEXT_CHARACTERS = 100_000
 CONLLU_CHARACTERS = 3_000_000
 
 Chunk = list[Piece]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How to read a corpus.
-
-    language: a code such as `de`. It chooses the parser, English by default. The language of
-        CoNLL-U is recognised from its words unless this is set.
-    parser: the name or folder of a spaCy pipeline.
-    text_column: the column or field that holds the text in tables and JSON Lines.
-    workers: how many chunks to work on at once; by default, one for each core.
-    """
-
-    language: str | None = None
-    parser: str | None = None
-    text_column: str = "text"
-    encoding: str = "utf-8"
-    workers: int | None = None
 
 
 def read_pieces(path: Path, reading: Reading) -> Iterator[Piece]:

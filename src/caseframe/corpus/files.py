@@ -1,7 +1,9 @@
 """Finding input files and opening them as text."""
 
 import bz2
+import codecs
 import gzip
+import io
 import logging
 import lzma
 import os
@@ -10,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from caseframe.errors import CaseframeError
 
@@ -75,21 +77,26 @@ def files_in(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8", *, newline: str | None = None) -> Iterator[TextIO]:
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """Open a file, compressed or not. Faults met while it is read become clear errors."""
-    opener = OPENERS.get(path.suffix.lower(), open)
-    codec = "utf-8-sig" if encoding.lower().replace("-", "") == "utf8" else encoding
     try:
-        "".encode(codec)
+        with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            yield file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise CaseframeError(f"{path} can't be read: {cause}. Check its path, and that it is whole.") from None
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8", *, newline: str | None = None) -> Iterator[TextIO]:
+    try:
+        codec = codecs.lookup(encoding).name
     except LookupError:
         raise CaseframeError(f"'{encoding}' is not an encoding. Try utf-8, cp1252 or utf-16.") from None
     try:
-        with opener(path, "rt", encoding=codec, newline=newline) as file:
-            yield file
+        with open_bytes(path) as file:
+            yield io.TextIOWrapper(file, "utf-8-sig" if codec == "utf-8" else codec, newline=newline)
     except UnicodeError:
         raise CaseframeError(
             f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding, such as --encoding cp1252."
         ) from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise CaseframeError(f"{path} can't be read: {cause}. Check its path, and that it is whole.") from None

@@ -1,0 +1,3 @@
+from caseframe.cli.main import main
+
+main()

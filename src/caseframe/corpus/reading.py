@@ -1,0 +1,34 @@
+"""The settings for reading a corpus."""
+
+import re
+from dataclasses import dataclass
+
+from caseframe.errors import CaseframeError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How to read a corpus.
+
+    language: a code such as `de`. It chooses the parser, English by default. The language of
+        CoNLL-U is recognised from its words unless this is set.
+    parser: the name or folder of a spaCy pipeline.
+    text_column: the column or field that holds the text in tables and JSON Lines.
+    workers: how many chunks to work on at once; by default, one for each core.
+    """
+
+    language: str | None = None
+    parser: str | None = None
+    text_column: str = "text"
+    encoding: str = "utf-8"
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise CaseframeError(f"--workers must be at least 1, not {self.workers}.")
+        if self.language is not None:
+            code = re.split("[-_]", self.language.strip().lower())[0]
+            code = {"english": "en", "german": "de"}.get(code, code)
+            if not re.fullmatch("[a-z]{2,3}", code):
+                raise CaseframeError(f"--language takes a code, such as en, de or fr, not '{self.language}'.")
+            object.__setattr__(self, "language", code)

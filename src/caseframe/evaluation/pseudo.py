@@ -1,0 +1,155 @@
+"""Pseudo-disambiguation: a held-out tuple must outscore its corruptions."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.reading import Reading
+from caseframe.errors import CaseframeError
+from caseframe.pipeline import gather, load_start
+from caseframe.preferences.counts import count_tuples, once
+from caseframe.preferences.lexicon import suitable_min_count
+from caseframe.preferences.model import Preferences
+from caseframe.preferences.settings import PreferenceSettings
+from caseframe.preferences.slots import HEADS, SLOTS, check_combination, check_slot
+from caseframe.preferences.training import train_preferences
+
+CORRUPTIONS = ("uniform", "matched")
+# A matched corruption is at most this many places from the true word, in order of frequency.
+MATCH_WINDOW = 25
+ATTEMPTS = 20
+MOST_TESTED = 20_000
+
+
+@dataclass(frozen=True)
+class Fold:
+    """`tests` has a list of tables for each kind of corruption: the true tuples, then their corruptions."""
+
+    training: pl.DataFrame
+    tests: Mapping[str, list[pl.DataFrame]]
+
+    def accuracies(self, score: Callable[[pl.DataFrame], np.ndarray]) -> dict[str, float]:
+        """A tie for the highest score shares the point."""
+        results = {}
+        for kind, tables in self.tests.items():
+            scores = score(pl.concat(tables)).reshape(len(tables), -1)
+            highest = scores == scores.max(axis=0)
+            results[kind] = float(np.mean(highest[0] / highest.sum(axis=0)))
+        return results
+
+    def train(self, settings: PreferenceSettings, start: Preferences | None = None) -> Preferences:
+        counts = count_tuples(self.training, "The input")
+        return train_preferences(counts, replace(settings, min_count=1), start=start)
+
+    def test(self, model: Preferences) -> dict[str, float]:
+        return self.accuracies(lambda table: model.score(table)["score"].fill_null(-np.inf).to_numpy())
+
+    def test_frequency(self) -> dict[str, float]:
+        """The baseline that prefers frequent arguments, whatever the head."""
+
+        def log_count(slot: str) -> pl.Expr:
+            counts = self.training.group_by(slot).agg(pl.col("count").sum())
+            return pl.col(slot).replace_strict(counts[slot], counts["count"]).log()
+
+        return self.accuracies(lambda t: t.select(pl.sum_horizontal(map(log_count, t.columns[1:])))[:, 0].to_numpy())
+
+
+def tuple_types(counts: pl.DataFrame, slots: Sequence[str] | None, min_count: int | None = None) -> pl.DataFrame:
+    """The distinct tuples of frequent words that fill `slots`. By default those that every row fills, or verb-object."""
+    if slots is None:
+        slots = [slot for slot in SLOTS if not counts[slot].has_nulls()]
+        slots = slots if len(slots) > 1 else ["verb", "object"]
+    slots = sorted(set(map(check_slot, slots)), key=SLOTS.index)
+    check_combination(slots)
+    if len(slots) < 2 or slots[0] not in HEADS:
+        raise CaseframeError("--slots needs a head and at least one argument, such as verb,object or noun,adjective.")
+    words = pl.col(slots).cast(pl.String).str.to_lowercase()
+    types = counts.filter(once(slots)).with_columns(words).group_by(slots).agg(pl.col("count").sum()).sort(slots)
+    least = min_count or suitable_min_count(types)
+    return types.filter(pl.col("count").sum().over(slot) >= least for slot in slots)
+
+
+def make_folds(types: pl.DataFrame, folds: int, seed: int) -> Iterator[Fold]:
+    """Each tuple type is held out once. It is tested if training has seen each of its words in that slot."""
+    if folds < 2:
+        raise CaseframeError(f"--folds must be at least 2, not {folds}.")
+    random, slots = np.random.default_rng(seed), types.columns[:-1]
+    fold_of = random.permutation(types.height) % folds
+    for number in range(folds):
+        training, held = types.filter(fold_of != number), types.filter(fold_of == number).select(slots)
+        held = held.filter(pl.col(slot).is_in(training[slot].implode()) for slot in slots)
+        held = held[random.permutation(held.height)[:MOST_TESTED]]
+        tests = {kind: corrupt(held, training, types, kind, random) for kind in CORRUPTIONS}
+        if not all(tables[0].height for tables in tests.values()):
+            raise CaseframeError(
+                f"{types.height} distinct tuples of {', '.join(slots)} are too few for {folds} folds. "
+                "Give more text, or other --slots."
+            )
+        yield Fold(training, tests)
+
+
+def corrupt(
+    held: pl.DataFrame, training: pl.DataFrame, types: pl.DataFrame, kind: str, random: np.random.Generator
+) -> list[pl.DataFrame]:
+    """Replace every subset of the arguments, drawing again until no corruption is an attested tuple."""
+    arguments = held.columns[1:]
+    subsets = [s for size in range(len(arguments) + 1) for s in itertools.combinations(arguments, size)]
+    attested = types.select(pl.struct(held.columns)).to_series().implode()
+    by_frequency = {}
+    for slot in arguments:
+        counts = training.group_by(slot).agg(pl.col("count").sum()).sort(slot)
+        by_frequency[slot] = counts[random.permutation(counts.height)].sort("count", maintain_order=True)[slot]
+    done: list[list[pl.DataFrame]] = [[held.clear()] for _ in subsets]
+    for _ in range(ATTEMPTS):
+        if held.is_empty():
+            break
+        swaps = {}
+        for slot, words in by_frequency.items():
+            place = held[slot].cast(pl.Enum(words)).to_physical().to_numpy().astype(np.int64)
+            window = MATCH_WINDOW if kind == "matched" else len(words)
+            swaps[slot] = words.gather(
+                random.integers((place - window).clip(0), (place + window + 1).clip(max=len(words)))
+            )
+        tables = [held.with_columns(swaps[slot] for slot in subset) for subset in subsets]
+        seen = np.any([t.select(pl.struct(pl.all()).is_in(attested))[:, 0].to_numpy() for t in tables[1:]], axis=0)
+        for parts, table in zip(done, tables, strict=True):
+            parts.append(table.filter(~seen))
+        held = held.filter(seen)
+    return [pl.concat(parts) for parts in done]
+
+
+def evaluate_pseudo(
+    inputs: Inputs,
+    *,
+    preferences: PreferenceSettings | None = None,
+    folds: int = 10,
+    slots: Sequence[str] | None = None,
+    reading: Reading | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> pl.DataFrame:
+    """Cross-validate a method over tuple types, beside the baseline of word frequency.
+
+    A row for each system and kind of corruption, with the mean accuracy and its standard deviation.
+    """
+    settings = preferences or PreferenceSettings()
+    start = load_start(settings)
+    with TemporaryDirectory() as scratch:
+        counts = gather(find_files(inputs), Path(scratch), reading or Reading(), columns or {}).counts
+    rows = [
+        {"system": system, "corruption": kind, "accuracy": accuracy, "tuples": fold.tests[kind][0].height}
+        for fold in make_folds(tuple_types(counts, slots, settings.min_count), folds, settings.seed)
+        for system, results in (
+            (settings.method, fold.test(fold.train(settings, start))),
+            ("frequency", fold.test_frequency()),
+        )
+        for kind, accuracy in results.items()
+    ]
+    accuracy = pl.col("accuracy")
+    by_system = pl.DataFrame(rows).group_by("system", "corruption", maintain_order=True)
+    return by_system.agg(accuracy.mean(), sd=accuracy.std(), folds=pl.len(), tuples=pl.col("tuples").sum())

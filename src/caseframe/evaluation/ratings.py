@@ -1,0 +1,79 @@
+"""Agreement between a model's scores and people's ratings."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from caseframe.corpus.files import find_files
+from caseframe.corpus.tables import key
+from caseframe.errors import CaseframeError
+from caseframe.preferences.model import Preferences, slot_words, strings
+from caseframe.preferences.slots import HEADS
+from caseframe.preferences.stimuli import read_stimuli
+
+MISSING = ["", "na", "n/a", "nan", "null"]
+LEAST_FOR_A_HEAD = 3
+
+
+def evaluate_ratings(
+    model: Preferences,
+    table: Any,
+    *,
+    rating: str = "rating",
+    columns: Mapping[str, str] | None = None,
+    lines: pl.Series | None = None,
+) -> pl.DataFrame:
+    """Correlate scores, and as a baseline corpus frequencies, with a column of a Polars or pandas table.
+
+    Rows with no rating are left out. So are those with no score, which lowers `coverage`.
+    `per_head` is the mean of Spearman's rho within each verb or noun. `lines` gives the line of
+    each row in its file, for messages.
+    """
+    names = [key(str(name)) for name in table.columns]
+    if key(rating) not in names:
+        raise CaseframeError(f"No column is named '{rating}'. Found: {', '.join(names)}. Name it with --ratings.")
+    cells = strings(table, names.index(key(rating))).fill_null("").str.strip_chars()
+    ratings = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    missing = cells.str.to_lowercase().is_in(MISSING)
+    if len(wrong := (~ratings.is_finite().fill_null(False) & ~missing).arg_true()):
+        place = f"row {wrong[0] + 1}" if lines is None else f"line {lines[wrong[0]]}"
+        raise CaseframeError(f"{place}: the rating '{cells[wrong[0]]}' is not a number. Correct it, or leave it empty.")
+    scored = model.score_columns(slot_words(table, columns))
+    head = pl.coalesce(pl.col(f"^({'|'.join(HEADS)})_lemma$"), pl.lit(None, pl.String))
+    rated = scored.with_columns(rating=ratings, head=head).filter(~missing)
+    known = rated.drop_nulls("score")
+    if known["rating"].n_unique() < 2:
+        raise CaseframeError(f"{known.height} row(s) have both a score and a rating: too few, or all rated alike.")
+
+    def figures(column: str) -> pl.DataFrame:
+        spearman = pl.corr(column, "rating", method="spearman").fill_nan(0)
+        heads = known.filter(pl.len().over("head") >= LEAST_FOR_A_HEAD, pl.col("head").is_not_null())
+        return known.select(
+            predictor=pl.lit(column),
+            spearman=spearman,
+            pearson=pl.corr(column, "rating").fill_nan(0),
+            per_head=pl.lit(heads.group_by("head").agg(spearman)[column].sort().mean(), pl.Float64),
+            rows=pl.len(),
+            coverage=pl.len() / rated.height,
+        )
+
+    return pl.concat([figures("score"), figures("frequency")], how="vertical_relaxed")
+
+
+def evaluate_files(
+    model: Preferences, paths: Sequence[Path], rating: str, columns: Mapping[str, str], encoding: str
+) -> pl.DataFrame:
+    """`evaluate_ratings` for each file."""
+    results = []
+    for path in find_files(paths):
+        stimuli = read_stimuli(path, columns, encoding)
+        try:
+            figures = evaluate_ratings(
+                model, stimuli.table, rating=rating, columns=stimuli.columns, lines=stimuli.lines
+            )
+        except CaseframeError as error:
+            raise CaseframeError(f"{path}: {error}") from None
+        results.append(figures.select(pl.lit(str(path)).alias("file"), pl.all()))
+    return pl.concat(results)

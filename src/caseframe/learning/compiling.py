@@ -1,0 +1,23 @@
+"""Compiling with JAX, which is imported on first use."""
+
+from collections.abc import Callable
+from typing import Any
+
+# The operations here are too small to gain from being shared among threads, or handed to a library.
+CPU_OPTIONS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_cpu_prefer_vector_width": 512}
+
+
+def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any) -> Callable[..., Any]:
+    """`fuse_sums` keeps a gather and a sum along its rows in one loop, where XLA would go through memory.
+
+    That makes scoring about three times faster, but sums down a column, as in a gradient, much slower.
+    """
+    import jax
+
+    skipped = "cpu-parallel-task-assigner" + ",tree_reduction_rewriter" * fuse_sums
+    return jax.jit(function, compiler_options=CPU_OPTIONS | {"xla_disable_hlo_passes": skipped}, **options)
+
+
+def rows_of(table: Any, rows: Any) -> Any:
+    """`table[rows]` inside compiled code. The rows must exist: JAX would not say so if they did not."""
+    return table.at[rows].get(mode="promise_in_bounds", wrap_negative_indices=False)

@@ -1,0 +1,137 @@
+"""Fixed vectors for words: from a pretrained model, or from the corpus's own counts."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from caseframe.corpus.files import open_bytes, open_text
+from caseframe.errors import CaseframeError
+
+log = logging.getLogger(__name__)
+
+Vectors = NDArray[np.float32]
+VECTOR_FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz")
+
+
+def check_pretrained(source: str) -> None:
+    if Path(source).suffix.lower() in VECTOR_FILE_ENDINGS and not Path(source).exists():
+        raise CaseframeError(f"{source} does not exist. Check the path after --pretrained.")
+
+
+def pretrained_vectors(source: str, words: Sequence[str]) -> Vectors:
+    """A row for each word, from a word2vec or GloVe file or a hub model. A word that a file lacks gets zeros."""
+    check_pretrained(source)
+    if not Path(source).is_file():
+        return encode(source, words)
+    wanted = {part for word in words for part in (word.lower(), *word.lower().split())}
+    found = read_vector_file(Path(source), wanted)
+    if not found:
+        raise CaseframeError(f"{source} has a vector for none of the corpus's words. Check its language and format.")
+    vectors = np.zeros((len(words), len(next(iter(found.values())))), np.float32)
+    for row, word in enumerate(map(str.lower, words)):
+        if parts := [found[part] for part in ([word] if word in found else word.split()) if part in found]:
+            vectors[row] = np.mean(parts, axis=0)
+    log.info(f"{source} has vectors for {vectors.any(axis=1).mean():.0%} of the words.")
+    return vectors
+
+
+def encode(model: str, words: Sequence[str]) -> Vectors:
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError:
+        raise CaseframeError(
+            f"'{model}' is not a file, and a hub model needs another package: pip install sentence-transformers"
+        ) from None
+    try:
+        encoder = SentenceTransformer(model)
+    except (OSError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise CaseframeError(f"'{model}' is neither a file nor a model that can be loaded: {cause}") from None
+    distinct, places = np.unique(words, return_inverse=True)
+    log.info(f"Encoding {len(distinct):,} words with {model}.")
+    return np.asarray(encoder.encode(distinct.tolist(), batch_size=256, show_progress_bar=False), np.float32)[places]
+
+
+def read_vector_file(path: Path, wanted: set[str]) -> dict[str, Vectors]:
+    """The first vector of each wanted word, whatever its case. word2vec joins a phrase's words with `_`."""
+    reader = read_binary if ".bin" in map(str.lower, path.suffixes) else read_plain
+    found: dict[str, Vectors] = {}
+    for word, vector in reader(path, wanted):
+        if not np.isfinite(vector).all():
+            raise CaseframeError(f"{path}: the vector of '{word}' is not finite. Remove it.")
+        found.setdefault(word, vector)
+    return found
+
+
+def spelling(word: str) -> str:
+    return word.lower().replace("_", " ")
+
+
+def read_plain(path: Path, wanted: set[str]) -> Iterator[tuple[str, Vectors]]:
+    width = 0
+    with open_text(path) as file:
+        for number, line in enumerate(file, 1):
+            word, *rest = line.replace("\t", " ").split(" ", 1)
+            if not line.strip() or (number == 1 and len(line.split()) == 2 and word.isdigit()):
+                continue
+            width = width or len(line.split()) - 1
+            if spelling(word) not in wanted or len(cells := "".join(rest).split()) > width:
+                continue  # GloVe has a few "words" with spaces in them.
+            try:
+                yield spelling(word), np.array(cells, np.float32).reshape(width)
+            except ValueError:
+                raise CaseframeError(
+                    f"{path}, line {number}: expected a word and {width} numbers. Give a word2vec or GloVe file."
+                ) from None
+
+
+def read_binary(path: Path, wanted: set[str]) -> Iterator[tuple[str, Vectors]]:
+    with open_bytes(path) as file:
+        try:
+            count, width = map(int, file.readline(100).split())
+            for _ in range(count):
+                word = b"".join(iter(lambda: file.read(1) or b" ", b" ")).decode(errors="replace").strip()
+                vector = np.frombuffer(file.read(4 * width), "<f4").reshape(width)
+                if spelling(word) in wanted:
+                    yield spelling(word), vector
+        except ValueError:
+            raise CaseframeError(f"{path} is not a whole binary word2vec file. Give its text version.") from None
+
+
+def unit_rows(vectors: Any) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
+
+
+def principal_components(vectors: Vectors, width: int, whitening: float = 0.0) -> Vectors:
+    """Centred rows of length one, in `width` dimensions. Rows of zeros stay zero."""
+    present = vectors.any(axis=1, keepdims=True)
+    centred = (vectors - vectors.sum(axis=0) / max(int(present.sum()), 1)) * present
+    variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
+    variances, axes = variances[::-1][:width], axes[:, ::-1][:, :width]
+    axes = axes * np.maximum(variances, 1e-6 * variances[0] + 1e-12) ** (-whitening / 2)
+    return unit_rows(np.pad(centred @ axes.astype(np.float32), ((0, 0), (0, width - axes.shape[1]))))
+
+
+def nearness(vectors: Vectors, landmarks: Vectors) -> Vectors:
+    """A Gaussian kernel between unit vectors and some landmarks, in centred rows of length one."""
+    kernel = unit_rows(np.exp(4 * vectors @ landmarks.T))
+    return unit_rows((kernel - kernel.mean(axis=0)) * vectors.any(axis=1, keepdims=True))
+
+
+def context_vectors(counts: Any, width: int, random: np.random.Generator) -> Vectors:
+    """Rows of length one from a sparse matrix of words by contexts: a randomised SVD of its normalised counts."""
+    rows, columns = ((np.asarray(counts.sum(axis=axis)).ravel() + 1) ** -0.5 for axis in (1, 0))
+    matrix = counts.multiply(rows[:, None]).multiply(columns[None, :]).tocsr().astype(np.float32)
+    basis = random.standard_normal((matrix.shape[0], width + 11), np.float32)
+    for _ in range(4):
+        basis, _ = np.linalg.qr(matrix @ (matrix.T @ basis))
+    reduced = matrix.T @ basis
+    squares, axes = np.linalg.eigh(reduced.T @ reduced)
+    # The first direction only tells frequent words from rare ones.
+    vectors = (basis @ axes * np.maximum(squares, 0) ** 0.25)[:, ::-1][:, 1 : width + 1]
+    vectors = vectors * (rows < 1)[:, None]
+    return unit_rows(np.pad(vectors, ((0, 0), (0, width - vectors.shape[1]))))

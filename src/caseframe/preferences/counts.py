@@ -1,0 +1,144 @@
+"""Counting tuples, from events or from tables.
+
+A table of counts has a column of words for each slot, null where the slot is empty, a `count`,
+and `repeats`. An event with several fillers in a slot gives a row for each combination, and
+`repeats` has the bit of every slot whose filler is not the event's first. Summing the rows that
+repeat no slot outside a set therefore counts each tuple of that set once.
+"""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from caseframe.corpus.files import Format, format_of
+from caseframe.corpus.tables import Header, find_header, key, read_table
+from caseframe.errors import CaseframeError
+from caseframe.preferences.slots import ARGUMENTS, BITS, CLASSES, SLOTS, slot_columns, tidy
+from caseframe.storage.corpus import Corpus
+
+COUNT_SCHEMA = pl.Schema({**dict.fromkeys(SLOTS, pl.Categorical()), "repeats": pl.UInt8(), "count": pl.Int64()})
+FORM_SCHEMA = pl.Schema({"class": pl.String, "form": pl.String, "lemma": pl.String, "count": pl.Int64})
+WORD_CLASSES = {"VERB": "verb", "AUX": "verb", "NOUN": "noun", "PROPN": "noun", "PRON": "noun", "ADJ": "adjective"}
+WORD_CLASSES |= {"ADP": "preposition"}
+NOMINALS = ["NOUN", "PROPN", "PRON", "NUM"]
+# Limits that keep a long list from multiplying with another.
+MOST_FILLERS = 50
+MOST_REPEATS = 2
+
+
+def once(slots: Iterable[str]) -> pl.Expr:
+    """The rows to sum for tuples of exactly these slots."""
+    slots = list(slots)
+    others = 255 - sum({BITS[slot] for slot in slots})
+    return pl.all_horizontal(pl.col(slots).is_not_null()) & (pl.col("repeats") & others == 0)
+
+
+def add_up(tables: Iterable[pl.DataFrame], schema: pl.Schema = COUNT_SCHEMA) -> pl.DataFrame:
+    """Sum counts as they come, so that memory follows the number of distinct rows."""
+
+    def merged() -> pl.DataFrame:
+        return pl.concat(pending).group_by(pl.exclude("count")).agg(pl.col("count").sum())
+
+    pending = [schema.to_frame()]
+    for table in tables:
+        absent = [pl.lit(0 if name == "repeats" else None).alias(name) for name in schema if name not in table]
+        pending.append(table.with_columns(absent).select(schema.names()).cast(schema))
+        if sum(part.height for part in pending[1:]) > max(pending[0].height, 500_000):
+            pending = [merged()]
+    return merged()
+
+
+def count_events(corpus: Corpus) -> pl.DataFrame:
+    columns = ["event", "predicate", "slot", "preposition", "argument", "argument_class"]
+    return add_up(table for events in corpus.chunks("events", columns) for table in event_tuples(events))
+
+
+def event_tuples(events: pl.DataFrame) -> list[pl.DataFrame]:
+    def fillers(slot: str, kept: pl.Expr) -> pl.LazyFrame:
+        first = pl.col("event").is_first_distinct()
+        place = pl.int_range(pl.len()) - pl.when(first).then(pl.int_range(pl.len())).forward_fill()
+        return (
+            events.lazy()
+            .filter(pl.col("slot") == slot, kept)
+            .filter(place < MOST_FILLERS)
+            .with_columns(pl.col("argument").alias(slot), bit=pl.when(first).then(0).otherwise(BITS[slot]))
+        )
+
+    nominal = pl.col("argument_class").is_in(NOMINALS)
+    slots = [slot for slot in ARGUMENTS["verb"] if slot != "preposition"]
+    clauses = events.lazy().filter(pl.col("slot").is_in(slots), nominal)
+    clauses = clauses.filter(pl.col("event").is_first_distinct()).select("event", verb="predicate", repeats=0)
+    for slot in slots:
+        filled = fillers(slot, nominal).select("event", slot, "bit", *["preposition"] * (slot == "oblique"))
+        clauses = (
+            clauses.join(filled, on="event", how="left")
+            .with_columns(pl.col("repeats") + pl.col("bit").fill_null(0))
+            .drop("bit")
+            .filter(pl.col("repeats").bitwise_count_ones() <= MOST_REPEATS)
+        )
+    phrases = fillers("adjective", pl.lit(True)).select("adjective", noun="predicate", repeats="bit")
+    return pl.collect_all([table.with_columns(count=1) for table in (clauses, phrases)])
+
+
+def count_forms(corpus: Corpus) -> pl.DataFrame:
+    """How often each word form stood for each lemma."""
+    return add_up(
+        (
+            tokens.filter(pl.col("upos").is_in(list(WORD_CLASSES)))
+            .group_by(pl.all())
+            .len("count")
+            .with_columns(tidy(pl.col("form", "lemma")).str.to_lowercase())
+            .with_columns(pl.col("upos").replace_strict(WORD_CLASSES).alias("class"))
+            for tokens in corpus.chunks("tokens", ["upos", "form", "lemma"])
+        ),
+        FORM_SCHEMA,
+    )
+
+
+def tuple_header(path: Path, columns: Mapping[str, str], text_column: str, encoding: str) -> Header | None:
+    """The header of a table of tuples, or None for any other input."""
+    if format_of(path) is not Format.TABLE:
+        return None
+    slots = {*SLOTS, *map(key, filter(None, columns.values()))}
+    header = find_header(path, [*slots, "count", text_column], encoding)
+    names = set(map(key, header.names))
+    # A table of letters may well have a `subject` and a `recipient`.
+    headed = bool(columns) or "verb" in names or {"noun", "adjective"} <= names
+    if headed and key(text_column) in names and not columns:
+        if text_column != "text":
+            return None
+        raise CaseframeError(
+            f"{path} has both a text column and slots, so it may be a corpus or a table of tuples. "
+            "For tuples, name a slot (--column verb=verb). For text, rename the slots' columns."
+        )
+    return header if headed else None
+
+
+def count_table(header: Header, columns: Mapping[str, str]) -> pl.DataFrame:
+    table, lines = read_table(header)
+    slots = slot_columns(header.names, columns, str(header.path))
+    counted = next((table[name] for name in table.columns if key(name) == "count"), None)
+    counts = pl.repeat("1", table.height, eager=True) if counted is None else counted.str.strip_chars()
+    if len(wrong := (~counts.str.contains(r"^\d{1,12}(\.0{1,2})?$")).arg_true()):
+        raise CaseframeError(
+            f"{header.path}, line {lines[wrong[0]]}: the count '{counts[wrong[0]]}' is not a whole number. "
+            "Write it in digits alone, such as 1200."
+        )
+    words = pl.DataFrame({slot: table[name] for slot, name in slots.items()}).select(tidy(pl.all()))
+    return count_tuples(words.with_columns(count=counts.cast(pl.Float64)), str(header.path))
+
+
+def count_tuples(tuples: pl.DataFrame, source: str) -> pl.DataFrame:
+    """Counts from a table with slots for columns. A row that has both a verb and a noun counts for each."""
+    parts = []
+    for head, arguments in ARGUMENTS.items():
+        if head in tuples and (present := [slot for slot in arguments if slot in tuples]):
+            filled = pl.col(head).is_not_null() & pl.any_horizontal(pl.col(present).is_not_null())
+            parts.append(tuples.filter(filled, pl.col("count") > 0).select(head, *present, "count"))
+    if not parts:
+        raise CaseframeError(
+            f"{source} needs a verb with one of {', '.join(ARGUMENTS['verb'])}, or a noun with an adjective. "
+            f"Found: {', '.join(slot for slot in tuples.columns if slot in CLASSES)}. Use --column SLOT=NAME."
+        )
+    return add_up(parts)

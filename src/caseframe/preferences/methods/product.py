@@ -1,0 +1,93 @@
+"""The default model: products of embeddings.
+
+    x_s    = W_s e_s + c_s
+    energy = Σ_{s<t} x_s · x_t + Σ_{arguments s<t} (g ⊙ x_head) · (x_s ⊙ x_t)
+    score  = energy + Σ_arguments [log p(word) - log Z(head, slot)]
+
+Z makes p(word) exp(x_head · x_slot) / Z sum to one over the slot's words, so with one argument
+the score is log p(argument | head).
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from caseframe.preferences.examples import slot_pairs
+from caseframe.preferences.lexicon import Lexicon
+from caseframe.preferences.scorer import Floats, Ids, Scorer, Weights, interactions, log_sum_exp
+from caseframe.preferences.slots import HEADS, SLOTS
+
+HEADS_AT_ONCE = 128
+
+
+def partner(vectors: list[Any], place: int, gate: Any) -> Any:
+    """The vector whose dot product with x at `place` is all of the energy that involves it. The head is first."""
+    others = [vector for n, vector in enumerate(vectors) if n != place]
+    if len(others) < 2:
+        return sum(others)
+    return sum(others) + gate * (interactions(others) if place == 0 else others[0] * sum(others[1:]))
+
+
+class Product(Scorer):
+    """An embedding is stored as a row times its scale, so that a small model can keep its rows as bytes."""
+
+    probabilistic = True
+    any_width = True
+
+    def embeddings(self, ids: Ids) -> Floats:
+        return np.asarray(self.weights["embeddings"][ids] * self.weights["scales"][ids, None], np.float32)
+
+    def project(self, slot: str, ids: Ids) -> Floats:
+        number = SLOTS.index(slot)
+        return np.asarray(self.embeddings(ids) @ self.weights["projections"][number] + self.weights["offsets"][number])
+
+    def features(self, slot: str, ids: Ids, slots: tuple[str, ...]) -> Any:
+        rows = ids - self.lexicon.spans[slot].start
+        if slot in HEADS and len(slots) > 1:
+            own = -sum(self.weights[f"normaliser.{argument}"][rows].astype(np.float32) for argument in slots[1:])
+        else:
+            own = self.log_prior(slot)[rows]
+        return self.project(slot, ids), own
+
+    def shared(self, slots: tuple[str, ...]) -> Any:
+        return self.weights["gate"] * (slots[0] in HEADS)
+
+    @staticmethod
+    def combine(xp: Any, features: list[Any], shared: Any) -> Any:
+        vectors, own = [vector for vector, _ in features], sum(own for _, own in features)
+        if len(vectors) == 1:
+            return own
+        return own + (vectors[0] * partner(vectors, 0, shared) + interactions(vectors[1:])).sum(-1)
+
+    def grid(self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]) -> Floats:
+        """The energy is linear in each x, so a matrix product scores every word."""
+        vectors, own = self.table(slot, slots)
+        if not context:
+            return np.asarray(own[None])
+        nothing, gate = (np.zeros_like(vectors[:1]), 0), self.shared(slots)
+        given = [nothing if name == slot else self.features(name, context[name], slots) for name in slots]
+        expected = partner([vector for vector, _ in given], slots.index(slot), gate)
+        return np.asarray(expected @ vectors.T + own + self.combine(np, given, gate)[:, None])
+
+    def vectors(self, slot: str) -> Floats:
+        vectors = self.embeddings(self.lexicon.ids(slot))
+        return np.asarray(vectors - np.exp(self.log_prior(slot)) @ vectors)
+
+
+def normalisers(weights: Weights, lexicon: Lexicon) -> dict[str, Floats]:
+    """The weights `normaliser.SLOT`: log Z for each head."""
+    model, found = Product(weights, lexicon), {}
+    for head, slot in slot_pairs(lexicon):
+        heads, words = (model.project(name, lexicon.ids(name)) for name in (head, slot))
+        parts = np.array_split(heads, 1 + len(heads) // HEADS_AT_ONCE)
+        found[f"normaliser.{slot}"] = np.concatenate([log_sum_exp(p @ words.T + model.log_prior(slot)) for p in parts])
+    return found
+
+
+def compact(weights: Weights, lexicon: Lexicon) -> dict[str, Any]:
+    """The same model in a quarter of the space, with a byte for each number of an embedding."""
+    embeddings = Product(weights, lexicon).embeddings(np.arange(len(lexicon), dtype=np.int32))
+    scales = np.abs(embeddings).max(axis=1).clip(1e-9) / 127
+    rounded = {**weights, "embeddings": np.rint(embeddings / scales[:, None]).astype(np.int8), "scales": scales}
+    return rounded | normalisers(rounded, lexicon)

@@ -1,0 +1,219 @@
+"""A trained model of selectional preferences, and its queries."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar, overload
+
+import numpy as np
+import polars as pl
+
+from caseframe.corpus.tables import free_name
+from caseframe.errors import CaseframeError
+from caseframe.preferences.counts import once
+from caseframe.preferences.lexicon import Lexicon
+from caseframe.preferences.methods import METHODS
+from caseframe.preferences.scorer import Ids, Scorer, Weights
+from caseframe.preferences.settings import PreferenceSettings
+from caseframe.preferences.slots import SLOTS, check_combination, check_slot, slot_columns, tidy
+
+log = logging.getLogger(__name__)
+
+Table = TypeVar("Table")
+Order = Literal["score", "association", "probability", "frequency"]
+GRID_CELLS = 8_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Preferences:
+    """`tuples` holds the corpus's counts, with word ids. `training` says how the training went."""
+
+    settings: PreferenceSettings
+    lexicon: Lexicon = field(repr=False)
+    tuples: pl.LazyFrame = field(repr=False)
+    weights: Weights = field(repr=False)
+    training: Mapping[str, Any] = field(repr=False)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return METHODS[self.settings.method].scorer(self.weights, self.lexicon)
+
+    @overload
+    def score(self, /, **words: str) -> float | None: ...
+    @overload
+    def score(
+        self, table: Table, /, *, target: str | None = None, columns: Mapping[str, str] | None = None
+    ) -> Table: ...
+    def score(self, table: Any = None, /, *, target: Any = None, columns: Any = None, **words: str) -> Any:
+        """How plausible a tuple is, or each row of a Polars or pandas table. Higher is more plausible.
+
+        `score(verb="drink", object="tea")` gives a number, or None if a word is unknown.
+
+        A table comes back whole, with `score`, `frequency`, `unknown`, and the lemma used for each
+        slot. `target` names a slot, and adds the `probability` of its word given the others and its
+        `association` with them. `columns` maps slots to columns that have other names.
+        """
+        if (table is None) == (not words) or (words and (target or columns)):
+            raise CaseframeError('Give either words, as in score(verb="drink", object="tea"), or a table and options.')
+        if table is None:
+            return self.score_words(words)
+        added = self.score_columns(slot_words(table, columns), target)
+        added.columns = [free_name(name, list(map(str, table.columns))) for name in added.columns]
+        if isinstance(table, pl.DataFrame):
+            return table.hstack(added)
+        return table.assign(**{column.name: column.to_numpy() for column in added})
+
+    def score_words(self, words: Mapping[str, str]) -> float | None:
+        ids = {check_slot(slot): self.find(check_slot(slot), word) for slot, word in words.items()}
+        check_combination(ids)
+        if None in ids.values():
+            return None
+        return float(self.scorer.score({slot: np.array([ids[slot]], np.int32) for slot in SLOTS if slot in ids})[0])
+
+    def score_columns(self, words: pl.DataFrame, target: str | None = None) -> pl.DataFrame:
+        """Our columns, for a table whose columns are slots."""
+        target = target and self.check_target(target, words.columns)
+        ids, lacking = map(pl.DataFrame, zip(*map(self.look_up, words), strict=True))
+        unknown = lacking.select(pl.concat_str(pl.all(), separator=", ", ignore_nulls=True)).to_series()
+        names = ["score", "frequency", *["probability", "association"] * bool(target)]
+        results = {name: np.full(words.height, np.nan) for name in names}
+        filled = ids.select(pl.sum_horizontal(pl.col(s).is_not_null() * 2**n for n, s in enumerate(ids.columns)))
+        patterns = filled.to_series().to_numpy() * (unknown == "").to_numpy()
+        for pattern in filter(None, np.flatnonzero(np.bincount(patterns))):
+            rows = np.flatnonzero(patterns == pattern)
+            known = {s: ids[s].gather(rows).to_numpy() for n, s in enumerate(ids.columns) if pattern >> n & 1}
+            check_combination(known)
+            results["score"][rows], results["frequency"][rows] = self.scorer.score(known), self.frequencies(known)
+            if target in known:
+                results["probability"][rows], results["association"][rows] = self.conditionals(known, target)
+        lemmas = [self.lexicon.words["word"].gather(column).alias(f"{column.name}_lemma") for column in ids]
+        added = pl.DataFrame(results, nan_to_null=True).cast({"frequency": pl.Int64, "score": pl.Float32})
+        return added.insert_column(2, unknown.alias("unknown")).hstack(lemmas)
+
+    def look_up(self, words: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """For a slot's column: the id of each word, and the word itself where it has none."""
+        slot, distinct = words.name, words.unique().drop_nulls()
+        tidied = pl.select(tidy(pl.lit(distinct))).to_series()
+        found = self.lexicon.resolve(slot, tidied)
+        unknown = pl.select(pl.when(found.is_null()).then(tidied)).to_series()
+        if slot not in self.lexicon.tables and unknown.count():
+            log.warning(f"This model has no {slot} slot. Leave it out with --column {slot}=")
+        places = words.cast(pl.Enum(distinct)).to_physical()
+        return found.gather(places).alias(slot), unknown.gather(places).alias(slot)
+
+    def rank(self, slot: str, /, *, top: int | None = 20, by: Order = "score", **words: str) -> pl.DataFrame:
+        """The best fillers of `slot`, given the `words` in other slots. `top=None` gives them all."""
+        slot = self.check_learnt(slot)
+        context = {check_slot(name): np.array([self.require(name, word)], np.int32) for name, word in words.items()}
+        if slot in context:
+            raise CaseframeError(f"The {slot} is the slot to rank, so it can't be given too. Leave it out.")
+        slots = tuple(name for name in SLOTS if name == slot or name in context)
+        check_combination(slots)
+        candidates, scores = self.lexicon.ids(slot), self.scorer.grid(context, slot, slots)
+        ranking = pl.DataFrame({slot: self.lexicon.words["word"].gather(candidates), "score": scores[0]})
+        seen = self.matching(context, slots).group_by(slot).agg(pl.col("count").sum()).collect()
+        frequency = np.zeros(len(self.lexicon), np.int64)
+        frequency[seen[slot]] = seen["count"]
+        ranking = ranking.with_columns(frequency=frequency[candidates])
+        if self.scorer.probabilistic:
+            log_probability = self.scorer.log_conditional(scores, slot, slots)[0]
+            association = log_probability - self.scorer.log_prior(slot)
+            ranking = ranking.with_columns(probability=np.exp(log_probability), association=association)
+        if by not in ranking.columns[1:]:
+            raise CaseframeError(f"This model can't rank by {by}. Choose from {', '.join(ranking.columns[1:])}.")
+        return best(ranking, by, top)
+
+    def similar(self, *, top: int | None = 20, **word: str) -> pl.DataFrame:
+        """The words that behave most like one word in its slot: `similar(verb="drink")`."""
+        if len(word) != 1:
+            raise CaseframeError("Give one word in one slot, such as --verb drink or --noun tea.")
+        [(name, text)] = word.items()
+        slot = check_slot(name)
+        if slot == "noun" and slot not in self.lexicon.tables:
+            slot = next((other for other in ("object", "subject", "oblique") if other in self.lexicon.tables), slot)
+        chosen, candidates = self.require(slot, text), self.lexicon.ids(slot)
+        cosines = self.scorer.cosines(slot, chosen - int(candidates[0]))
+        neighbours = pl.DataFrame({name: self.lexicon.words["word"].gather(candidates), "similarity": cosines})
+        return best(neighbours.filter(candidates != chosen), "similarity", top)
+
+    def find(self, slot: str, word: str) -> int | None:
+        return self.lexicon.resolve(slot, pl.select(tidy(pl.lit(word, pl.String))).to_series())[0]  # type: ignore[no-any-return]
+
+    def require(self, slot: str, word: str) -> int:
+        if (found := self.find(slot := self.check_learnt(slot), word)) is not None:
+            return found
+        near = self.lexicon.near_spellings(slot, word)
+        remedy = f"Did you mean {', '.join(near)}?" if near else "It may be too rare in the model's corpus."
+        raise CaseframeError(f"The model does not know the {slot} '{word}'. {remedy}")
+
+    def check_learnt(self, slot: str) -> str:
+        if (slot := check_slot(slot)) not in self.lexicon.tables:
+            raise CaseframeError(f"This model has no {slot} slot. It has {', '.join(self.lexicon.tables)}.")
+        return slot
+
+    def check_target(self, target: str, slots: list[str]) -> str:
+        if (target := check_slot(target)) not in slots:
+            raise CaseframeError(f"The target, {target}, is not among the table's slots: {', '.join(slots)}.")
+        if not self.scorer.probabilistic:
+            raise CaseframeError(
+                f"The scores of --method {self.settings.method} are not probabilities, so --target can't be used. "
+                "Train with the default method, or with rooth."
+            )
+        return target
+
+    def matching(self, ids: Mapping[str, Ids], slots: tuple[str, ...]) -> pl.LazyFrame:
+        """The corpus's counts for tuples of these slots, cut down to the words in `ids`."""
+        # The bounds let Polars skip most of a stored table.
+        among = [
+            pl.col(slot).is_between(words.min(), words.max()) & pl.col(slot).is_in(np.flatnonzero(np.bincount(words)))
+            for slot, words in ids.items()
+        ]
+        return self.tuples.filter(*among, once(slots))
+
+    def frequencies(self, ids: Mapping[str, Ids]) -> np.ndarray:
+        slots = tuple(ids)
+        seen = self.matching(ids, slots).group_by(slots).agg(pl.col("count").sum())
+        joined = pl.LazyFrame(ids).join(seen, on=slots, how="left", maintain_order="left")
+        return joined.select(pl.col("count").fill_null(0)).collect().to_series().to_numpy()
+
+    def conditionals(self, ids: Mapping[str, Ids], target: str) -> tuple[np.ndarray, np.ndarray]:
+        """p(word | the other slots), and the log of its ratio to p(word). Each context is normalised once."""
+        slots, others = tuple(ids), [slot for slot in ids if slot != target]
+        words = ids[target] - self.lexicon.spans[target].start
+        stacked = np.stack([np.zeros_like(words), *(ids[slot] for slot in others)], axis=1)
+        contexts, places = np.unique(stacked, axis=0, return_inverse=True)
+        order, step = np.argsort(places), max(1, GRID_CELLS // len(self.lexicon.spans[target]))
+        bounds = np.searchsorted(places[order], np.arange(0, len(contexts) + step, step))
+        logs = np.empty(len(words))
+        for number, start in enumerate(range(0, len(contexts), step)):
+            context = dict(zip(others, contexts[start : start + step, 1:].T, strict=True))
+            conditional = self.scorer.log_conditional(self.scorer.grid(context, target, slots), target, slots)
+            rows = order[bounds[number] : bounds[number + 1]]
+            logs[rows] = conditional[places[rows] - start, words[rows]]
+        return np.exp(logs), logs - self.scorer.log_prior(target)[words]
+
+
+def slot_words(table: Any, columns: Mapping[str, str] | None) -> pl.DataFrame:
+    """The columns of a Polars or pandas table that fill slots, under the names of those."""
+    if isinstance(table, pl.LazyFrame) or not hasattr(table, "columns"):
+        raise CaseframeError(f"Give a Polars or pandas DataFrame, not a {type(table).__name__}.")
+    names = list(map(str, table.columns))
+    slots = slot_columns(names, columns, "The table")
+    return pl.DataFrame({slot: strings(table, names.index(name)) for slot, name in slots.items()})
+
+
+def strings(table: Any, place: int) -> pl.Series:
+    """A column of a Polars or pandas table, with null for a missing value."""
+    if isinstance(table, pl.DataFrame):
+        return table.to_series(place).cast(pl.String)
+    return pl.Series(table.iloc[:, place].astype("string").to_numpy(object, na_value=None).tolist(), dtype=pl.String)
+
+
+def best(table: pl.DataFrame, column: str, top: int | None) -> pl.DataFrame:
+    if top is not None and top < 1:
+        raise CaseframeError(f"--top must be at least 1, not {top}.")
+    values = table[column].to_numpy()
+    if top is not None and top < len(values):
+        table = table.filter(values >= np.partition(values, -top)[-top])
+    return table.sort(column, descending=True, maintain_order=True)[:top]

@@ -1,0 +1,79 @@
+"""The slots of a tuple."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import polars as pl
+
+from caseframe.corpus.tables import key
+from caseframe.errors import CaseframeError
+
+# Each slot's word class. A head comes before its arguments.
+CLASSES = {
+    "verb": "verb",
+    "subject": "noun",
+    "object": "noun",
+    "recipient": "noun",
+    "preposition": "preposition",
+    "oblique": "noun",
+    "noun": "noun",
+    "adjective": "adjective",
+}
+SLOTS = tuple(CLASSES)
+HEADS = ("verb", "noun")
+ARGUMENTS = {"verb": ("subject", "object", "recipient", "preposition", "oblique"), "noun": ("adjective",)}
+# A preposition comes and goes with its oblique, so they share a bit.
+BITS = {
+    "verb": 0,
+    "noun": 0,
+    "subject": 1,
+    "object": 2,
+    "recipient": 4,
+    "preposition": 8,
+    "oblique": 8,
+    "adjective": 16,
+}
+
+
+def check_slot(name: str) -> str:
+    if key(name) not in SLOTS:
+        raise CaseframeError(f"'{name}' is not a slot. Choose from {', '.join(SLOTS)}.")
+    return key(name)
+
+
+def check_combination(slots: Collection[str]) -> None:
+    phrase = [slot for slot in slots if slot in ("noun", "adjective")]
+    if phrase and len(phrase) < len(slots):
+        clause = [slot for slot in slots if slot not in phrase]
+        raise CaseframeError(
+            f"{' and '.join(phrase)} can't share a tuple with {', '.join(clause)}: a tuple is a verb with its "
+            f"arguments, or a noun with its adjective. Give the column another slot (--column object={phrase[0]}), "
+            f"or leave the slot out (--column {phrase[0]}=)."
+        )
+
+
+def slot_columns(names: Sequence[str], chosen: Mapping[str, str] | None, table: str) -> dict[str, str]:
+    """The column that fills each slot: the `chosen` one, or else the one with its name. Choosing "" leaves it out."""
+    choices = {check_slot(slot): name for slot, name in (chosen or {}).items()}
+    claimed = set(map(key, choices.values()))
+    columns = {}
+    for slot in SLOTS:
+        wanted = choices.get(slot, "" if slot in claimed else slot)
+        matches = [name for name in names if wanted and key(name) == key(wanted)]
+        matches = [wanted] if slot in choices and wanted in matches else matches
+        if len(matches) > 1:
+            raise CaseframeError(f"{table} has {len(matches)} columns named {wanted}. Rename all but one of them.")
+        if matches:
+            columns[slot] = matches[0]
+        elif choices.get(slot):
+            raise CaseframeError(f"{table} has no column named '{wanted}'. Found: {', '.join(names)}.")
+    if not columns:
+        raise CaseframeError(
+            f"{table} has no column that names a slot ({', '.join(SLOTS)}). Found: {', '.join(names)}.\n"
+            "Name them like this: --column verb=V --column object=N."
+        )
+    return columns
+
+
+def tidy(words: pl.Expr) -> pl.Expr:
+    """Words with composed accents and single spaces. An empty cell becomes null."""
+    return words.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)

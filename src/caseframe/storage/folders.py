@@ -1,0 +1,116 @@
+"""Model folders: a manifest, and the files that it vouches for."""
+
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from caseframe import __version__
+from caseframe.errors import CaseframeError
+
+FORMAT = 1
+MANIFEST = "model.json"
+CORPUS = "corpus"
+# What a file manager leaves in any folder that it has shown.
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def fingerprint(content: bytes) -> str:
+    return f"{len(content)}:{zlib.crc32(content):08x}"
+
+
+def damaged(folder: Path, cause: str) -> CaseframeError:
+    return CaseframeError(f"The model in {folder} is damaged: {cause}. Copy it again, or train it again.")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MANIFEST).is_file():
+        cause = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
+        raise CaseframeError(
+            f"{folder} {cause}, so it is not a model. Give `english`, or a folder from learn or train."
+        )
+    try:
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        version = manifest["format"]
+        if version > FORMAT:
+            raise CaseframeError(
+                f"The model in {folder} has format {version}, and this caseframe reads up to {FORMAT}. "
+                "Upgrade caseframe to use it."
+            )
+        if manifest.pop("checksum") != checksum(manifest):
+            raise damaged(folder, f"{MANIFEST} has been changed")
+    except (ValueError, KeyError, TypeError):
+        raise damaged(folder, f"{MANIFEST} can't be read") from None
+    return manifest
+
+
+def checksum(manifest: Mapping[str, Any]) -> str:
+    return fingerprint(json.dumps(manifest, sort_keys=True).encode())
+
+
+def read_file(folder: Path, manifest: Mapping[str, Any], name: str) -> bytes:
+    """`name` comes from the code, never from the manifest, so nothing outside the folder is asked for."""
+    if not (folder / name).is_file():
+        raise damaged(folder, f"{name} is missing")
+    content = (folder / name).read_bytes()
+    if fingerprint(content) != manifest["files"].get(name):
+        raise damaged(folder, f"{name} is not the file that was saved")
+    return content
+
+
+def check_target(folder: Path, *, overwrite: bool) -> None:
+    """Refuse a folder whose replacement would lose anything but, with `overwrite`, a model."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise CaseframeError(f"{folder} is a file. A model needs a folder: choose another name.")
+    if folder.resolve() == Path.cwd().resolve():
+        raise CaseframeError("A model can't replace the current folder. Name a new one, such as -o model.")
+    present = [path for path in sorted(folder.rglob("*")) if not path.is_dir() and path.name not in LITTER]
+    if not present:
+        return
+    if not (folder / MANIFEST).is_file():
+        raise CaseframeError(f"{folder} is not empty, and is not a model. Choose a new folder.")
+    if not overwrite:
+        raise CaseframeError(f"{folder} already holds a model. Choose another folder, or add --overwrite.")
+    try:
+        listed = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
+    except (ValueError, KeyError, TypeError):
+        raise CaseframeError(f"{folder} is not a model that can be recognised. Delete it, or choose another.") from None
+    for path in present:
+        name = path.relative_to(folder)
+        if name.as_posix() not in listed and not name.match(f"{CORPUS}/*/*-*.parquet"):
+            raise CaseframeError(f"{path} is not part of the model, and --overwrite would delete it. Move it first.")
+
+
+def write_folder(
+    folder: Path, draft: Path, description: Mapping[str, Any], files: Mapping[str, bytes], corpus: Path | None
+) -> None:
+    """Build the model in `draft`, and then put it in the place of `folder`."""
+    new, old = draft / "new", draft / "old"
+    shutil.rmtree(new, ignore_errors=True)
+    manifest = {"format": FORMAT, "caseframe": __version__, **description}
+    manifest["files"] = {name: fingerprint(content) for name, content in files.items()}
+    text = json.dumps(manifest | {"checksum": checksum(manifest)}, indent=2) + "\n"
+    for name, content in {**files, MANIFEST: text.encode()}.items():
+        (new / name).parent.mkdir(parents=True, exist_ok=True)
+        with (new / name).open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    if corpus is not None and corpus.is_relative_to(draft):
+        corpus.rename(new / CORPUS)
+    elif corpus is not None:
+        shutil.copytree(corpus, new / CORPUS)
+    folder = folder.resolve()
+    if folder.exists():
+        shutil.rmtree(old, ignore_errors=True)
+        folder.rename(old)
+    try:
+        new.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
