@@ -20,10 +20,10 @@ import polars as pl
 from caseframe import __version__
 from caseframe.corpus import conllu, parser
 from caseframe.corpus.chunks import Chunk, read_chunks
-from caseframe.corpus.reading import Reading
 from caseframe.corpus.files import Inputs, PathLike, find_files
 from caseframe.corpus.output import check_output, replacing, write_table
 from caseframe.corpus.pipelines import find_pipeline
+from caseframe.corpus.reading import Reading
 from caseframe.corpus.tables import free_name
 from caseframe.errors import CaseframeError
 from caseframe.events.table import find_events
@@ -113,7 +113,7 @@ def start_processes(workers: int, pools: ExitStack) -> Executor:
     """spaCy needs processes. These are not forked, which JAX forbids, and need no `__main__` guard."""
     pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))
     pools.callback(pool.shutdown, kill_workers=True)
-    return pool  # type: ignore[no-any-return]
+    return pool
 
 
 def end_with(parent: int) -> None:

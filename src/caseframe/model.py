@@ -36,7 +36,7 @@ class Model:
         entry, files = pack_preferences(self.preferences)
         check_target(folder, overwrite=overwrite)  # The folder may have changed while the model was learning.
         description = {"trained_on": dict(self.trained_on), "preferences": entry}
-        write_folder(folder, draft, description, files, self.corpus and self.corpus.folder)
+        write_folder(folder, draft, description, files, self.corpus.folder if self.corpus else None)
 
 
 def load(model: PathLike = ENGLISH) -> Model:

@@ -67,7 +67,7 @@ def word_forms(evidence: Evidence) -> list[pl.DataFrame]:
         part["count"].filter(english.find(str(slot), part["word"].str.to_lowercase()).is_not_null()).sum()
         for (slot,), part in words.group_by("slot")
     )
-    return [*forms, english.forms] if known >= LEAST_ENGLISH_SHARE * words["count"].sum() else forms
+    return [*forms, english.forms] if known >= LEAST_ENGLISH_SHARE * int(words["count"].sum()) else forms
 
 
 def load_start(settings: PreferenceSettings) -> Preferences | None:

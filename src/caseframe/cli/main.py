@@ -1,6 +1,7 @@
 """The `caseframe` command."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -87,6 +88,8 @@ def extract(
 
 
 def main() -> None:
+    # A training step is too small to share: on two cores, one JAX thread is faster than two.
+    os.environ.setdefault("PJRT_NPROC", "1")
     log = logging.getLogger("caseframe")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

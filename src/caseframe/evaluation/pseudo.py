@@ -61,7 +61,7 @@ class Fold:
 
 
 def tuple_types(counts: pl.DataFrame, slots: Sequence[str] | None, min_count: int | None = None) -> pl.DataFrame:
-    """The distinct tuples of frequent words that fill `slots`. By default those that every row fills, or verb-object."""
+    """The distinct tuples of frequent words in `slots`: by default those that every row fills, or verb-object."""
     if slots is None:
         slots = [slot for slot in SLOTS if not counts[slot].has_nulls()]
         slots = slots if len(slots) > 1 else ["verb", "object"]

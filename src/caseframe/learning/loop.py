@@ -126,7 +126,7 @@ def make_steps(
     def step(number: Array, state: State) -> State:
         return update(loss, optimiser, state, frozen, *jax.tree.map(lambda stack: stack[number], steps))
 
-    return jax.lax.fori_loop(0, count, step, state)  # type: ignore[no-any-return]
+    return jax.lax.fori_loop(0, count, step, state)
 
 
 def adagrad_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, batch: Batch, pace: Array) -> State:

@@ -38,7 +38,7 @@ class Lexicon:
     def spans(self) -> dict[str, range]:
         """The ids of the words that can fill each slot."""
         bounds = {
-            slot: [int(self.words["table"].search_sorted(table, side)) for side in ("left", "right")]  # type: ignore[call-overload]
+            slot: [int(self.words["table"].search_sorted(table, side)) for side in ("left", "right")]
             for slot, table in self.tables.items()
         }
         return {slot: range(*bounds.get(slot, [0])) for slot in SLOTS}

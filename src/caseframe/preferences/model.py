@@ -138,7 +138,7 @@ class Preferences:
         return best(neighbours.filter(candidates != chosen), "similarity", top)
 
     def find(self, slot: str, word: str) -> int | None:
-        return self.lexicon.resolve(slot, pl.select(tidy(pl.lit(word, pl.String))).to_series())[0]  # type: ignore[no-any-return]
+        return self.lexicon.resolve(slot, pl.select(tidy(pl.lit(word, pl.String))).to_series())[0]
 
     def require(self, slot: str, word: str) -> int:
         if (found := self.find(slot := self.check_learnt(slot), word)) is not None:

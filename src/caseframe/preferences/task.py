@@ -47,8 +47,8 @@ class Task:
         counts, tables = self.frequencies(examples), self.lexicon.tables
         for slot in tables:
             extra = self.background.filter(pl.col("slot") == slot)
-            ids = self.lexicon.find(slot, extra["word"].str.to_lowercase())
-            counts[slot] += np.bincount(ids, extra["count"], len(self.lexicon))
+            found = self.lexicon.find(slot, extra["word"].str.to_lowercase())
+            counts[slot] += np.bincount(found, extra["count"], len(self.lexicon))
         priors = {}
         for slot, table in tables.items():
             ids = self.lexicon.ids(slot)

@@ -54,7 +54,14 @@ def train_preferences(
     )
     tuples, random = lexicon.encode(counts), np.random.default_rng(settings.seed)
     task = Task(
-        lexicon, tuples, settings, settings.dimensions, settings.passes, random, background, start and start.scorer
+        lexicon,
+        tuples,
+        settings,
+        settings.dimensions,
+        settings.passes,
+        random,
+        background,
+        start.scorer if start else None,
     )
     if not task.examples:
         raise CaseframeError(

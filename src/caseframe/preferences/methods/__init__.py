@@ -23,11 +23,11 @@ class Method:
 
     @property
     def scorer(self) -> type[Scorer]:
-        return resolve_name(f"{__name__}.{self.scorer_name}")  # type: ignore[no-any-return]
+        return resolve_name(f"{__name__}.{self.scorer_name}")
 
     @property
     def train(self) -> Callable[["Task"], "Trained"]:
-        return resolve_name(f"{__name__}.{self.trainer_name}")  # type: ignore[no-any-return]
+        return resolve_name(f"{__name__}.{self.trainer_name}")
 
 
 METHODS = {

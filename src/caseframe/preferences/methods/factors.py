@@ -30,7 +30,7 @@ class Factors(Scorer):
 
     @staticmethod
     def combine(xp: Any, features: list[Any], shared: Any) -> Any:
-        return math.prod(features).sum(-1)
+        return xp.sum(math.prod(features), axis=-1)
 
     def vectors(self, slot: str) -> Floats:
         return self.weights[f"factors.{slot}"]

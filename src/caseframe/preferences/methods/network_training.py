@@ -42,7 +42,7 @@ def margin_loss(rows: Arrays, dense: Arrays, data: Arrays) -> Array:
         network(jnp, [linear[n] for n in chosen], [factors[n] for n in chosen] if factors else [], dense["output"])
         for chosen in choices
     )
-    return data["weight"] * jax.nn.relu(1 - good + jnp.stack(corrupt)).sum()  # type: ignore[no-any-return]
+    return data["weight"] * jax.nn.relu(1 - good + jnp.stack(corrupt)).sum()
 
 
 def make_batch(

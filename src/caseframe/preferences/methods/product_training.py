@@ -101,11 +101,11 @@ def training_loss(rows: Arrays, dense: Arrays, data: Arrays) -> Array:
 def make_batch(tables: list[str], recipe: Recipe, slots: tuple[str, ...], ids: Ids, weight: np.float32) -> Batch:
     numbers = np.array([SLOTS.index(slot) for slot in slots], np.int32)
     data = {"slots": numbers, "weight": weight, "size_penalty": np.float32(recipe.size_penalty)}
-    return Batch(dict.fromkeys(tables, list(ids.T)), data)
+    return Batch({name: list(ids.T) for name in tables}, data)
 
 
 def pretrained_features(task: Task, source: str) -> Floats:
-    """A word's pretrained vector, and since a linear map can't single out a small class, its nearness to other words."""
+    """A word's pretrained vector, and its nearness to other words: a linear map can't single out a small class."""
     vectors = pretrained_vectors(source, task.lexicon.words["word"].to_list())
     components = principal_components(vectors, min(PRETRAINED_FEATURES, vectors.shape[1]))
     uses = np.sum(list(task.frequencies(task.examples).values()), axis=0)

@@ -1,0 +1,257 @@
+"""Time caseframe beside its peers, in one run.
+
+    python benchmarks/speed.py DATA [--cores N] [--only PART ...]
+
+DATA holds wikipedia/prose-*.conllu.xz and wikipedia/raw.jsonl.xz. The sides take turns, and each
+figure is the best of several tries, since a shared machine only ever slows a run down.
+"""
+
+import argparse
+import itertools
+import json
+import lzma
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+VERBS, OBJECTS, BATCH = 7_000, 30_000, 1_000
+COMMAND = Path(sys.executable).with_name("caseframe")
+
+
+def rate(count, work):
+    """A function that does the work, and gives the items per second."""
+
+    def measure():
+        start = time.perf_counter()
+        work()
+        return count / (time.perf_counter() - start)
+
+    return measure
+
+
+def compare(job, unit, ours, peers, tries=5):
+    sides = ours | peers
+    best = dict.fromkeys(sides, 0.0)
+    for _, (name, measure) in itertools.product(range(tries), sides.items()):
+        best[name] = max(best[name], measure())
+    for name, peer in itertools.product(ours, peers):
+        ratio = best[name] / best[peer]
+        print(
+            f"| {job}, {name} | {best[name]:,.1f} {unit}/s | {peer} | {best[peer]:,.1f} | {ratio:,.2f}× |", flush=True
+        )
+
+
+def zipf_pairs(count):
+    import polars as pl
+    import torch_peers
+
+    verbs, objects = (torch_peers.zipf(words, count).numpy() for words in (VERBS, OBJECTS))
+    return pl.DataFrame({"verb": verbs, "object": objects}).select(pl.all().cast(pl.String))
+
+
+def untrained(method):
+    """A model of the paper's size."""
+    import polars as pl
+
+    from caseframe import PreferenceSettings
+    from caseframe.preferences.counts import count_tuples
+    from caseframe.preferences.training import train_preferences
+
+    every = pl.select(verb=pl.int_range(OBJECTS) % VERBS, object=pl.int_range(OBJECTS)).cast(pl.String)
+    counts = count_tuples(pl.concat([every, zipf_pairs(1_000_000)]).with_columns(count=1), "generated")
+    return train_preferences(counts, PreferenceSettings(method=method, passes=0, min_count=1))
+
+
+def pykeen_rate(batches=100):
+    import numpy as np
+    import torch
+    import torch_peers
+    from pykeen.models import ERMLP
+    from pykeen.training import SLCWATrainingLoop
+    from pykeen.triples import CoreTriplesFactory
+
+    verbs, objects = (torch_peers.zipf(words, batches * BATCH) for words in (VERBS, OBJECTS))
+    triples = torch.stack([verbs, torch.zeros_like(verbs), objects + VERBS], 1)
+    factory = CoreTriplesFactory(triples, num_entities=VERBS + OBJECTS, num_relations=1)
+    model = ERMLP(triples_factory=factory, embedding_dim=50, hidden_dim=100, loss="marginranking", random_seed=0)
+    loop = SLCWATrainingLoop(model=model, triples_factory=factory, automatic_memory_optimization=False)
+    options = {"num_epochs": 1, "batch_size": BATCH, "use_tqdm": False, "pin_memory": False}
+    return rate(batches * BATCH, lambda: np.sum(loop.train(factory, **options)))()
+
+
+def training(data):
+    from functools import partial
+
+    import numpy as np
+    import torch_peers
+
+    from caseframe.learning.loop import Trainer
+    from caseframe.preferences.batches import draw_batches
+    from caseframe.preferences.methods import network_training as paper
+    from caseframe.preferences.task import Task
+    from caseframe.preferences.training import NO_WORDS
+
+    model, random, count = untrained("paper"), np.random.default_rng(0), 300 * BATCH
+    task = Task(model.lexicon, model.tuples.collect(), model.settings, 50, 1, random, NO_WORDS)
+    trainer = Trainer(paper.margin_loss, paper.initial_parameters(task), paper.OPTIMISER)
+
+    def one_pass():
+        list(
+            trainer.run(
+                draw_batches(task.examples, count, BATCH, partial(paper.make_batch, task.lexicon, random), random)
+            )
+        )
+        trainer.parameters()
+
+    peers = {
+        "sparse PyTorch": partial(torch_peers.training_rate, sparse=True),
+        "plain PyTorch": partial(torch_peers.training_rate, sparse=False, batches=100),
+        "PyKEEN ERMLP": pykeen_rate,
+    }
+    compare("Training", "pairs", {"`paper`": rate(count, one_pass)}, peers)
+
+
+def scoring(data):
+    import torch
+    import torch_peers
+
+    count, ours = 3_000_000, {}
+    table, models = zipf_pairs(count), {method: untrained(method) for method in ("paper", "product")}
+    for method, model in models.items():
+        ids = {column.name: model.look_up(column)[0].to_numpy() for column in table}
+        ours[f"`{method}`, ids"] = rate(count, lambda model=model, ids=ids: model.scorer.score(ids))
+    ours["`product`, `score(table)` of words"] = rate(count, lambda: models["product"].score(table))
+    compare("Scoring", "pairs", ours, {"plain PyTorch, ids": torch_peers.scoring_rate})
+
+    network, candidates, verbs = torch_peers.Network(sparse=False), torch.arange(OBJECTS), range(100)
+
+    @torch.inference_mode()
+    def peer():
+        for verb in verbs:
+            network(torch.full_like(candidates, verb), candidates)[:, 0].topk(20)
+
+    ours = {
+        f"`{method}`, `rank()`": rate(100, lambda model=model: [model.rank("object", verb=str(v)) for v in verbs])
+        for method, model in models.items()
+    }
+    compare("Ranking 30,000", "queries", ours, {"plain PyTorch": rate(100, peer)})
+
+
+def language_model(data):
+    import numpy as np
+    import polars as pl
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    import caseframe
+
+    english, random, count = caseframe.load().preferences, np.random.default_rng(0), 3_000_000
+    words = {slot: english.rank(slot, top=3_000)[slot] for slot in ("subject", "verb", "object")}
+    table = pl.DataFrame({slot: column.gather(random.integers(3_000, size=count)) for slot, column in words.items()})
+    tokenizer, model = (kind.from_pretrained("openai-community/gpt2") for kind in (AutoTokenizer, AutoModelForCausalLM))
+    tokenizer.pad_token = tokenizer.eos_token
+
+    @torch.inference_mode()
+    def peer():
+        for part in table.head(128).iter_slices(32):
+            batch = tokenizer([f"The {s} {v} the {o}." for s, v, o in part.rows()], padding=True, return_tensors="pt")
+            logs = model(**batch).logits[:, :-1].log_softmax(-1).gather(2, batch["input_ids"][:, 1:, None])
+            (logs[..., 0] * batch["attention_mask"][:, 1:]).sum(1)
+
+    ours = {"`english`, `score(table)` of words": rate(count, lambda: english.score(table))}
+    compare("Scoring triples", "tuples", ours, {"GPT-2": rate(128, peer)}, tries=3)
+
+
+def reading(data):
+    import conllu
+
+    import caseframe
+
+    with TemporaryDirectory() as scratch:
+        packed, plain = data / "wikipedia/prose-07.conllu.xz", Path(scratch, "shard.conllu")
+        plain.write_bytes(lzma.decompress(packed.read_bytes()))
+        tokens = sum(line[0].isdigit() for line in plain.read_text(encoding="utf-8").split("\n") if line)
+
+        def peer():
+            with plain.open(encoding="utf-8") as file:
+                for _ in conllu.parse_incr(file):
+                    pass
+
+        ours = {
+            name: rate(tokens, lambda path=path: caseframe.extract(path, Path(scratch, "events.parquet")))
+            for name, path in (("plain", plain), (".xz", packed))
+        }
+        compare("CoNLL-U to events", "tokens", ours, {"`conllu`, reading only": rate(tokens, peer)}, tries=3)
+
+
+BARE_SPACY = """
+import json, sys, spacy
+nlp = spacy.load(sys.argv[1], exclude=["ner"])
+for _ in nlp.pipe((json.loads(line)["text"] for line in open(sys.argv[2])), n_process=int(sys.argv[3]), batch_size=32):
+    pass
+"""
+
+
+def process(*arguments, **environment):
+    return lambda: subprocess.run(
+        list(map(str, arguments)), check=True, capture_output=True, env=os.environ | environment
+    )
+
+
+def parsing(data):
+    from caseframe.corpus.pipelines import find_pipeline
+
+    with TemporaryDirectory() as scratch, lzma.open(data / "wikipedia/raw.jsonl.xz", "rt", encoding="utf-8") as file:
+        lines, text = list(itertools.islice(file, 3_000)), Path(scratch, "raw.jsonl")
+        text.write_text("".join(lines), encoding="utf-8")
+        words, cores = sum(len(json.loads(line)["text"].split()) for line in lines), len(os.sched_getaffinity(0))
+        ours = process(COMMAND, "extract", text, "-o", Path(scratch, "events.parquet"))
+        peer = process(sys.executable, "-c", BARE_SPACY, find_pipeline(), text, cores, OMP_NUM_THREADS="1")
+        compare("Text to events", "words", {"command": rate(words, ours)}, {"bare spaCy": rate(words, peer)}, tries=2)
+
+
+def querying(data, model="english"):
+    with TemporaryDirectory() as scratch:
+        stimuli = Path(scratch, "stimuli.csv")
+        stimuli.write_text("subject,verb,object\nchildren,drank,milk\npeople,wrote,books\n")
+        queries = {"rank": ["object", "--verb", "drink"], "similar": ["--verb", "drink"], "score": [stimuli]}
+        ours = {
+            f"`{name}` on {Path(model).name}": rate(1, process(COMMAND, "prefs", name, *options, "--model", model))
+            for name, options in queries.items()
+        }
+        floor = rate(1, process(sys.executable, "-c", "import numpy, polars"))
+        compare("One query", "runs", ours, {"`import numpy, polars`": floor}, tries=10)
+
+
+def learning(data):
+    with TemporaryDirectory() as scratch:
+        shards, start = sorted(data.glob("wikipedia/prose-*.conllu.xz")), time.perf_counter()
+        child = subprocess.Popen([COMMAND, "learn", *shards, "-o", f"{scratch}/wiki"], stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit("learn failed")
+        seconds, gigabytes = time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
+        print(f"| `learn`, {len(shards)} shards | {seconds:.0f} s, {gigabytes:.2f} GB at most | | | |", flush=True)
+        querying(data, f"{scratch}/wiki")
+
+
+def main():
+    # A child's peak memory starts at its parent's, so `learning` runs before anything large is imported.
+    parts = {p.__name__: p for p in (learning, querying, parsing, reading, training, scoring, language_model)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cores", type=int, default=1, help="how many cores each side may use")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    arguments = parser.parse_args()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
+    os.environ.setdefault("PJRT_NPROC", "1")  # As the command does.
+    print("| Job | caseframe | Peer | Its speed | Ratio |\n|---|---|---|---|---|")
+    for name in arguments.only:
+        parts[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()

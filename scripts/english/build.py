@@ -1,0 +1,73 @@
+"""Build the bundled `english` model from parsed Wikipedia.
+
+python scripts/english/build.py WIKIPEDIA/*.conllu.xz -o src/caseframe/data/english
+"""
+
+import argparse
+import logging
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+import teacher
+from vocabulary import Vocabulary, build_vocabulary, inflections
+
+from caseframe import Model, Preferences, PreferenceSettings, Reading
+from caseframe.corpus.files import find_files
+from caseframe.pipeline import gather
+from caseframe.preferences.counts import add_up, count_forms, count_tuples
+from caseframe.preferences.methods.product import compact
+from caseframe.preferences.slots import CLASSES
+from caseframe.preferences.training import train_preferences
+
+SETTINGS = PreferenceSettings(pretrained="sentence-transformers/all-mpnet-base-v2", min_count=12, passes=3)
+# In each slot, the frequency list weighs as much as this many events.
+LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
+LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
+
+
+def background(vocabulary: Vocabulary) -> pl.DataFrame:
+    weight = pl.col("frequency") ** 0.75
+    return pl.concat(
+        vocabulary.of(CLASSES[slot]).select(slot=pl.lit(slot), word="lemma", count=total * weight / weight.sum())
+        for slot, total in LIST_WEIGHT.items()
+    )
+
+
+def train(counts: pl.DataFrame, forms: pl.DataFrame, vocabulary: Vocabulary, taught: list[pl.DataFrame]) -> Preferences:
+    """The teacher's tuples are learnt from, but `frequency` stays a count of the corpus alone."""
+    model = train_preferences(
+        add_up([counts, *(count_tuples(table, "The teacher") for table in taught)]),
+        SETTINGS,
+        forms=[
+            forms.filter(pl.col("count") > 2).sort("count", "lemma", descending=[True, False]),
+            vocabulary.forms,
+            inflections(vocabulary.lemmas),
+        ],
+        background=background(vocabulary),
+    )
+    weights = compact(model.weights, model.lexicon)
+    halved = {name: array.astype(np.float16) for name, array in weights.items() if name == "projections"}
+    return replace(model, tuples=model.lexicon.encode(counts).lazy(), weights=weights | halved)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", nargs="+")
+    parser.add_argument("-o", "--output", required=True)
+    arguments = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("caseframe").setLevel(logging.INFO)
+    with TemporaryDirectory() as scratch:
+        evidence = gather(find_files(arguments.inputs), Path(scratch), Reading(), {})
+        forms = count_forms(evidence.corpus)
+    vocabulary = build_vocabulary(forms)
+    taught = teacher.Teacher(vocabulary, SETTINGS.seed).teach()
+    preferences = train(evidence.counts, forms, vocabulary, list(taught.values()))
+    Model(preferences, evidence.description | {"teacher": teacher.MODEL}).save(arguments.output, overwrite=True)
+
+
+if __name__ == "__main__":
+    main()

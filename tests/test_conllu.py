@@ -1,0 +1,133 @@
+import bz2
+import gzip
+import lzma
+
+import conllu as peer
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+from trees import events_of, summary, to_conllu
+
+import caseframe
+from caseframe import CaseframeError
+from caseframe.corpus import chunks, conllu
+from caseframe.corpus.sentences import Piece
+from caseframe.events.schemes import SCHEMES, UNIVERSAL_TAGS
+
+CLEAN = to_conllu("Cafés=café:NNS:2:nsubj sell:VBP:0:root tea:NN:2:obj")
+EXPECTED = "sell(subject=café, object=tea)"
+LINES = CLEAN.splitlines(keepends=True)
+
+AS_FOUND = {
+    "no last blank line": CLEAN.rstrip(),
+    "CRLF and a byte-order mark": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "more blank lines": f"\n\n{CLEAN} \n\t\n",
+    "multiword range": "1-2\tCaféssell" + "\t_" * 8 + "\n" + CLEAN,
+    "empty node": LINES[0] + "1.1\tdo\tdo\tVERB\t_\t_\t_\t_\t0:root\t_\n" + "".join(LINES[1:]),
+    "comments with tabs and quotes": '# text = "a\tb' + "\t" * 12 + "\n" + CLEAN,
+    "columns of roles": CLEAN.replace("\t_\n", "\t_\t_\tA0\n"),
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
+    "CoNLL-U Plus": "# global.columns = ID UPOS FORM LEMMA DEPREL HEAD PARSEME:MWE\n"
+    "1\tNOUN\tCafés\tcafé\tnsubj\t2\t*\n2\tVERB\tsell\tsell\troot\t0\t*\n3\tNOUN\ttea\ttea\tobj\t2\t*\n",
+}
+
+
+@pytest.mark.parametrize("kind", AS_FOUND)
+def test_files_as_they_are_found(kind, tmp_path):
+    assert summary(events_of(AS_FOUND[kind], tmp_path)) == EXPECTED
+
+
+@pytest.mark.parametrize(("ending", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
+def test_compressed_files(ending, module, tmp_path):
+    packed = module.compress(CLEAN.encode())
+    assert summary(events_of(packed, tmp_path, f"a.conllu.{ending}")) == EXPECTED
+    with pytest.raises(CaseframeError, match="that it is whole"):
+        events_of(packed[:-12], tmp_path, f"a.conllu.{ending}")
+
+
+def test_a_missing_lemma_is_the_form(tmp_path):
+    text = to_conllu("Kim=_:NNP:2:nsubj Sells=_:VBZ:0:root tea=_:NN:2:obj")
+    assert summary(events_of(text, tmp_path)) == "sells(subject=Kim, object=tea)"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + CLEAN.replace("\t2\tobj", "\t9\tobj"), "line 7: HEAD 9 is not a token"),
+        (CLEAN.replace("\t2\tobj", "\t_\tobj"), "line 3: HEAD is '_'"),
+        (CLEAN.replace("\t0\troot", "\t1\troot"), "line 1: .* cycle"),
+        (CLEAN.rstrip() + "\n" + CLEAN, "line 4: ID 1 is out of order"),
+        (CLEAN.replace("\t", " "), "line 1: .* separated by tabs"),
+        (CLEAN + "1\tdogs\tdog\n", "line 5: a column is empty or missing"),
+        ("# global.columns = ID FORM\n1\ta\n", "lacks UPOS, HEAD, DEPREL"),
+        (CLEAN.replace("NOUN", "NN"), "unknown word classes"),
+        (CLEAN.encode("cp1252"), "--encoding"),
+        ("# only a comment\n", "no text"),
+        ("", "no text"),
+    ],
+)
+def test_faults_are_named(text, message, tmp_path):
+    with pytest.raises(CaseframeError, match=message) as error:
+        events_of(text, tmp_path)
+    assert "input.conllu" in str(error.value)
+
+
+def test_documents_and_lines_do_not_depend_on_the_cuts(tmp_path, monkeypatch):
+    headers = ["", "# newdoc id = a\n# year = 1990\n# sent_id = 1\n", "# newdoc\n# meta::party = Green\n"]
+    text = "".join(header + CLEAN * 3 for header in headers)
+    whole = events_of(text, tmp_path)
+    name = str(tmp_path / "input.conllu")
+    described = whole.select("document", "year", "party").unique(maintain_order=True).rows()
+    assert described == [(name, None, None), ("a", "1990", None), (f"{name}:28", None, "Green")]
+    assert [text.split("\n")[line - 1].split("\t")[2] for line in whole["line"]] == whole["argument"].to_list()
+    monkeypatch.setattr(conllu, "PIECE_CHARACTERS", 170)
+    monkeypatch.setattr(chunks, "CONLLU_CHARACTERS", 1)
+    assert_frame_equal(events_of(text, tmp_path), whole)
+
+
+def test_each_file_has_its_own_scheme(tmp_path):
+    (tmp_path / "a.conllu").write_text(CLEAN.rstrip(), encoding="utf-8")
+    (tmp_path / "b.conllu").write_text(to_conllu("sie:PPER:2:sb trinkt=trinken:VVFIN:0:ROOT Tee:NN:2:oa"))
+    (tmp_path / "c.conllu").write_text(CLEAN, encoding="utf-8")
+    assert summary(caseframe.extract(tmp_path)) == f"{EXPECTED} trinken(subject=sie, object=Tee) {EXPECTED}"
+
+
+FORMS = st.sampled_from(["_", '"', "#", "'", "a b", "\\", "é", "NA", "1", "-", "not", "which", "by", "of", "able"])
+
+
+@st.composite
+def treebanks(draw):
+    """Random trees, with random labels of one scheme."""
+    labels = " ".join(draw(st.sampled_from(SCHEMES)).labels.values()).split()
+    random, text = draw(st.randoms(use_true_random=False)), ""
+    for size in draw(st.lists(st.integers(1, 25), min_size=1, max_size=6)):
+        order = random.sample(range(1, size + 1), size)
+        heads = {token: random.choice(order[:n] or [0]) for n, token in enumerate(order)}
+        for token in range(1, size + 1):
+            tag = random.choice([*UNIVERSAL_TAGS.split(), *["VERB", "NOUN", "PROPN", "ADP"] * 5])
+            form, xpos = draw(FORMS), random.choice(["_", "VB", "VBN", "VBG", "VBD"])
+            text += f"{token}\t{form}\t{form}\t{tag}\t{xpos}\t_\t{heads[token]}\t{random.choice(labels)}\t_\t_\n"
+        text += "\n"
+    return text
+
+
+@given(treebanks())
+def test_tokens_agree_with_the_conllu_library(text):
+    tokens = conllu.parse([Piece("a", 1, text, "a", columns=conllu.COLUMNS)]).tokens
+    expected = [
+        (number, token["id"], token["form"], token["upos"], token["head"], token["deprel"])
+        for number, sentence in enumerate(peer.parse(text))
+        for token in sentence
+    ]
+    assert tokens.select("sentence", "token", "form", "upos", "head", "deprel").rows() == expected
+
+
+@given(treebanks())
+def test_any_tree_gives_rows_within_its_sentence(tmp_path, text):
+    events = events_of(text, tmp_path)
+    blocks = np.cumsum([not line for line in text.split("\n")])
+    assert events["sentence"].to_list() == [blocks[line - 1] for line in events["line"]]
+    assert events.select(pl.col("predicate", "argument").null_count()).row(0) == (0, 0)

@@ -1,0 +1,152 @@
+"""Model folders, and carrying on after an interruption."""
+
+import json
+import shutil
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import caseframe
+from caseframe import CaseframeError, PreferenceSettings, Reading, extraction
+from caseframe.corpus import chunks, conllu
+from caseframe.storage import folders
+from caseframe.storage.drafts import draft_folder
+
+QUICK = PreferenceSettings(method="erk")
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def copy(sample_model, tmp_path):
+    return shutil.copytree(sample_model, tmp_path / "model")
+
+
+def test_the_manifest_describes_the_model(sample_model):
+    manifest = json.loads((sample_model / "model.json").read_text())
+    assert manifest["format"] == 1
+    assert manifest["preferences"]["settings"]["method"] == "product"
+    assert manifest["trained_on"]["files"][0][0] == "sample.conllu"
+    assert manifest["trained_on"]["tokens"] == caseframe.load(sample_model).corpus.scan("tokens").collect().height
+
+
+def test_a_model_works_without_its_corpus(sample_model, copy):
+    shutil.rmtree(copy / "corpus")
+    model = caseframe.load(copy)
+    assert model.corpus is None
+    assert_frame_equal(*(m.preferences.rank("object", verb="drank") for m in (model, caseframe.load(sample_model))))
+
+
+@pytest.mark.parametrize("harm", ["cut", "flip", "delete"])
+def test_damage_to_any_file_is_noticed(copy, harm):
+    for path in [copy / "model.json", *(copy / "preferences").iterdir()]:
+        content = path.read_bytes()
+        if harm == "delete":
+            path.unlink()
+        elif harm == "cut":
+            path.write_bytes(content[: len(content) // 2])
+        else:
+            path.write_bytes(content.replace(b"product", b"produce") if path.suffix == ".json" else content[::-1])
+        with pytest.raises(CaseframeError, match=f"(is damaged: .*|has no ){path.name}"):
+            caseframe.load(copy)
+        path.write_bytes(content)
+
+
+def test_a_newer_model_is_refused(copy):
+    (copy / "model.json").write_text('{"format": 2}')
+    with pytest.raises(CaseframeError, match=r"has format 2.*Upgrade"):
+        caseframe.load(copy)
+
+
+def test_a_model_is_replaced_only_on_request_and_that_is_checked_first(copy, sample, tmp_path):
+    (tmp_path / "bad.conllu").write_text("not CoNLL-U")
+    before = contents(copy)
+    with pytest.raises(CaseframeError, match="--overwrite"):
+        caseframe.learn(tmp_path / "bad.conllu", copy)
+    with pytest.raises(CaseframeError, match="line 1"):
+        caseframe.learn(tmp_path / "bad.conllu", copy, overwrite=True)
+    assert contents(copy) == before
+    caseframe.learn(sample, copy, preferences=QUICK, overwrite=True)
+    assert caseframe.load(copy).preferences.settings.method == "erk"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.conllu", "model"]
+
+
+def test_overwrite_never_deletes_a_users_files(copy, sample, tmp_path):
+    (copy / "corpus" / "notes.txt").write_text("mine")
+    for folder, message in ((copy, "notes.txt is not part of the model"), (tmp_path, "is not a model")):
+        with pytest.raises(CaseframeError, match=message):
+            caseframe.learn(sample, folder, overwrite=True)
+
+
+def test_a_failed_save_leaves_the_old_model(copy, monkeypatch):
+    def full_disk(_):
+        raise OSError("No space left on device")
+
+    before = contents(copy)
+    monkeypatch.setattr(folders.os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        caseframe.load().save(copy, overwrite=True)
+    assert contents(copy) == before
+
+
+def test_a_model_can_be_saved_over_itself(copy):
+    before = contents(copy)
+    caseframe.load(copy).save(copy, overwrite=True)
+    assert contents(copy) == before
+
+
+def test_two_runs_do_not_share_a_folder(sample, tmp_path):
+    with draft_folder(tmp_path / "model"), pytest.raises(CaseframeError, match="Another run"):
+        caseframe.learn(sample, tmp_path / "model")
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    """Small chunks, and a list of the first line of each chunk that is worked on."""
+    monkeypatch.setattr(conllu, "PIECE_CHARACTERS", 4_000)
+    monkeypatch.setattr(chunks, "CONLLU_CHARACTERS", 1)
+    lines, analyse = [], extraction.analyse
+
+    def noted(chunk, *options):
+        lines.append(chunk[0].line)
+        return analyse(chunk, *options)
+
+    monkeypatch.setattr(extraction, "analyse", noted)
+    return lines
+
+
+def interrupt(monkeypatch, run):
+    """Stop `run` with Ctrl-C once it has written three chunks."""
+    write, allowed = extraction.write_chunk, iter(range(3))
+
+    def write_or_stop(*arguments):
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+        return write(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(extraction, "write_chunk", write_or_stop)
+        with pytest.raises(KeyboardInterrupt):
+            run()
+
+
+def test_an_interrupted_run_carries_on_to_the_same_model(sample, tmp_path, monkeypatch, analysed):
+    caseframe.learn(sample, tmp_path / "whole", preferences=QUICK, reading=Reading(workers=1))
+    every = sorted(analysed)
+    interrupt(monkeypatch, lambda: caseframe.learn(sample, tmp_path / "model", preferences=QUICK))
+    assert not (tmp_path / "model").exists()
+    analysed.clear()
+    caseframe.learn(sample, tmp_path / "model", preferences=QUICK, reading=Reading(workers=3))
+    assert sorted(analysed) == every[3:] != []
+    assert contents(tmp_path / "model") == contents(tmp_path / "whole")
+
+
+def test_a_changed_input_is_read_again(sample, tmp_path, monkeypatch, analysed):
+    text, output = shutil.copy(sample, tmp_path / "a.conllu"), tmp_path / "events.parquet"
+    interrupt(monkeypatch, lambda: caseframe.extract(text, output))
+    text.write_text(sample.read_text().replace("farmer", "framer"))
+    caseframe.extract(text, output)
+    assert_frame_equal(pl.read_parquet(output), caseframe.extract(text))
