@@ -93,7 +93,8 @@ def start_jobs(
     window: deque[tuple[str, Future[Tables] | None]] = deque()
     for number, chunk in enumerate(chunks):
         for piece in chunk:
-            digest.update(f"{piece!r}{piece.text}".encode(errors="replace"))
+            digest.update(repr(piece).encode(errors="replace"))
+            digest.update(piece.text.encode(errors="replace"))
         name = f"{number:06d}-{digest.hexdigest()[:16]}.parquet"
         if (finished / name).exists():
             job = None

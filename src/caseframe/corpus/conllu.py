@@ -92,7 +92,7 @@ def parse(pieces: Sequence[Piece]) -> Parsed:
         lemma=pl.when(lemma != "_").then(lemma).otherwise(unlemmatised),
         head=pl.col("parent"),
     )
-    starts = words.filter(pl.col("token") == 1).select("sentence", "piece", "row", "line")
+    starts = words.select("sentence", "piece", "row", "line").filter(words["token"] == 1)
     sentences = starts.join_asof(documents(lines, pieces), on="row")
     return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()))
 
@@ -100,16 +100,16 @@ def parse(pieces: Sequence[Piece]) -> Parsed:
 def read_lines(pieces: Sequence[Piece]) -> pl.DataFrame:
     """A row for every line, blank lines and comments included, so that row numbers give line numbers."""
     columns = pieces[0].columns
-    texts = [f"{piece.text}\n\n".encode() for piece in pieces]
-    sizes = np.array([np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")) for text in texts])
+    texts = [piece.text.encode() for piece in pieces]
+    sizes = 2 + np.array([np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")) for text in texts])
     lines = pl.read_csv(
-        b"".join([b"\t".join([b"#"] * len(columns)), b"\n", *texts]),
+        b"".join([b"\t".join([b"#"] * len(columns)), b"\n", *(part for text in texts for part in (text, b"\n\n"))]),
         has_header=False,
         separator="\t",
         quote_char=None,
         schema=dict.fromkeys(columns, pl.String),
         truncate_ragged_lines=True,
-    )[1:]
+    ).rechunk()[1:]
     rows = np.arange(sizes.sum())
     first_lines = np.array([piece.line for piece in pieces])
     return lines.with_columns(
@@ -125,12 +125,12 @@ def read_lines(pieces: Sequence[Piece]) -> pl.DataFrame:
 
 def documents(lines: pl.DataFrame, pieces: Sequence[Piece]) -> pl.DataFrame:
     """The row at which each document starts."""
-    openings = lines.filter(pl.col("piece").is_first_distinct())["row"]
+    openings = np.searchsorted(lines["piece"].to_numpy(), np.arange(len(pieces))).tolist()
     found = {row: (p.source, p.document, p.metadata) for row, p in zip(openings, pieces, strict=True)}
-    comments = lines.filter(pl.col("id").str.starts_with("#")).select("id", "row", "piece", "line", "block")
+    comments = lines.select("id", "row", "piece", "line", "block").filter(pl.col("id").str.starts_with("#"))
     is_opening = pl.col("id").str.contains("^" + NEW_DOCUMENT.pattern)
     headers = (
-        comments.filter(is_opening.cum_sum().over("block") > 0)
+        comments.filter(pl.when(is_opening).then("block").forward_fill() == pl.col("block"))
         .group_by("block", maintain_order=True)
         .agg("id", pl.col("row", "piece", "line").first())
     )

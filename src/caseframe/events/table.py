@@ -84,4 +84,5 @@ def argument_rows(tree: Tree) -> pl.DataFrame:
 
 
 def normalised(words: pl.Series) -> pl.Series:
-    return words.str.normalize("NFC")
+    accented = (words.str.len_bytes() != words.str.len_chars()).arg_true()
+    return words.scatter(accented, words.gather(accented).str.normalize("NFC"))

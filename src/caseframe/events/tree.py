@@ -23,8 +23,10 @@ class Column:
     """A column of strings, stored as codes so that each test runs once for each distinct value."""
 
     def __init__(self, strings: pl.Series, *, lower: bool = False) -> None:
-        distinct = strings.unique()
-        self.codes = np.append(strings.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.intp), len(distinct))
+        categories = pl.Categories.random()
+        coded = strings.cast(pl.Categorical(categories))
+        distinct = categories.to_series()
+        self.codes = np.append(coded.to_physical().to_numpy(), len(distinct)).astype(np.intp, copy=False)
         self.values = distinct.str.to_lowercase() if lower else distinct
 
     def spread(self, by_value: pl.Series) -> Mask:

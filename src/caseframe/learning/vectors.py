@@ -27,12 +27,12 @@ def pretrained_vectors(source: str, words: Sequence[str]) -> Vectors:
     check_pretrained(source)
     if not Path(source).is_file():
         return encode(source, words)
-    wanted = {part for word in words for part in (word.lower(), *word.lower().split())}
+    wanted = {part for word in map(spelling, words) for part in (word, *word.split())}
     found = read_vector_file(Path(source), wanted)
     if not found:
         raise CaseframeError(f"{source} has a vector for none of the corpus's words. Check its language and format.")
     vectors = np.zeros((len(words), len(next(iter(found.values())))), np.float32)
-    for row, word in enumerate(map(str.lower, words)):
+    for row, word in enumerate(map(spelling, words)):
         if parts := [found[part] for part in ([word] if word in found else word.split()) if part in found]:
             vectors[row] = np.mean(parts, axis=0)
     log.info(f"{source} has vectors for {vectors.any(axis=1).mean():.0%} of the words.")

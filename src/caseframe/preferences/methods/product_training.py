@@ -150,7 +150,7 @@ def initial_parameters(task: Task, examples: list[Examples], recipe: Recipe) -> 
         for slot in task.start.lexicon.tables:
             ids = task.lexicon.find(slot, task.start.lexicon.keys(slot))
             tables["anchors"][ids] = task.start.embeddings(task.start.lexicon.ids(slot))
-        dense |= {name: task.start.weights[name] for name in NETWORK_WEIGHTS}
+        dense |= {name: task.start.weights[name].astype(np.float32) for name in NETWORK_WEIGHTS}
     return Parameters(tables, dense)
 
 
