@@ -12,20 +12,21 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 import teacher
-from vocabulary import Vocabulary, build_vocabulary, inflections
+from vocabulary import Vocabulary, build_vocabulary, inflections, widened
 
 from caseframe import Model, Preferences, PreferenceSettings, Reading
 from caseframe.corpus.files import find_files
 from caseframe.pipeline import gather
-from caseframe.preferences.counts import add_up, count_forms, count_tuples
+from caseframe.preferences.counts import add_up, count_forms, count_tuples, once
 from caseframe.preferences.methods.product import compact
-from caseframe.preferences.slots import CLASSES
+from caseframe.preferences.slots import BITS, CLASSES
 from caseframe.preferences.training import train_preferences
 
-SETTINGS = PreferenceSettings(pretrained="sentence-transformers/all-mpnet-base-v2", min_count=12, passes=3)
+SETTINGS = PreferenceSettings(pretrained="sentence-transformers/all-mpnet-base-v2", min_count=30, passes=3, dimensions=96)
 # In each slot, the frequency list weighs as much as this many events.
 LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
+HALF_PRECISION = ("projections", "prior")
 
 
 def background(vocabulary: Vocabulary) -> pl.DataFrame:
@@ -38,6 +39,7 @@ def background(vocabulary: Vocabulary) -> pl.DataFrame:
 
 def train(counts: pl.DataFrame, forms: pl.DataFrame, vocabulary: Vocabulary, taught: list[pl.DataFrame]) -> Preferences:
     """The teacher's tuples are learnt from, but `frequency` stays a count of the corpus alone."""
+    vocabulary = widened(vocabulary)
     model = train_preferences(
         add_up([counts, *(count_tuples(table, "The teacher") for table in taught)]),
         SETTINGS,
@@ -49,8 +51,21 @@ def train(counts: pl.DataFrame, forms: pl.DataFrame, vocabulary: Vocabulary, tau
         background=background(vocabulary),
     )
     weights = compact(model.weights, model.lexicon)
-    halved = {name: array.astype(np.float16) for name, array in weights.items() if name == "projections"}
-    return replace(model, tuples=model.lexicon.encode(counts).lazy(), weights=weights | halved)
+    halved = {name: array.astype(np.float16) for name, array in weights.items() if name.startswith(HALF_PRECISION)}
+    tuples = model.lexicon.encode(obliques_apart(counts)).lazy()
+    return replace(model, tuples=tuples, weights=weights | halved, training={**model.training, "obliques_apart": True})
+
+
+def obliques_apart(counts: pl.DataFrame) -> pl.DataFrame:
+    """Obliques counted with their verbs alone, in half the space."""
+    core, oblique = ["subject", "object", "recipient"], ["preposition", "oblique"]
+    repeats, bit = pl.col("repeats"), BITS["oblique"]
+    return add_up(
+        [
+            counts.filter(repeats & bit == 0).drop(oblique),
+            counts.filter(once(["verb", "oblique"])).drop(core).with_columns(repeats=bit),
+        ]
+    )
 
 
 def main() -> None:

@@ -8,6 +8,9 @@ import wordfreq
 
 CLASSES = {"VERB": "verb", "NOUN": "noun", "ADJ": "adjective"}
 LIST_LENGTH = 80_000
+LONG_LIST_LENGTH = 120_000
+# Names seldom have a plural this common beside their singular.
+LEAST_PLURAL_SHARE = 0.04
 MOST_LEMMAS = {"verb": 5_500, "noun": 20_000, "adjective": 6_500}
 
 
@@ -48,6 +51,25 @@ def build_vocabulary(corpus_forms: pl.DataFrame) -> Vocabulary:
         .filter(pl.int_range(pl.len()).over("class") < pl.col("class").replace_strict(MOST_LEMMAS))
     )
     return Vocabulary(forms.sort("share", descending=True, maintain_order=True), lemmas)
+
+
+def widened(vocabulary: Vocabulary) -> Vocabulary:
+    """With the nouns that the dictionary lacks, which the frequency list betrays by their plurals."""
+    frequency, known = wordfreq.get_frequency_dict("en"), set(vocabulary.forms["form"])
+    plurals = {
+        word: word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
+        for word in wordfreq.top_n_list("en", LONG_LIST_LENGTH)
+        if word.isalpha() and len(word) > 2 and word not in known
+    }
+    rows = [
+        ("noun", plural, word, frequency[word])
+        for word, plural in plurals.items()
+        if frequency.get(plural, 0) > LEAST_PLURAL_SHARE * frequency[word]
+    ]
+    nouns = pl.DataFrame(rows, schema=["class", "form", "lemma", "frequency"], orient="row")
+    return Vocabulary(
+        pl.concat([vocabulary.forms, nouns], how="diagonal"), pl.concat([vocabulary.lemmas, nouns.drop("form")])
+    )
 
 
 def inflections(lemmas: pl.DataFrame) -> pl.DataFrame:

@@ -59,7 +59,8 @@ def evaluate_ratings(
             coverage=pl.len() / rated.height,
         )
 
-    return pl.concat([figures("score"), figures("frequency")], how="vertical_relaxed")
+    predictors = [column for column in ("score", "frequency") if not known[column].has_nulls()]
+    return pl.concat(map(figures, predictors), how="vertical_relaxed")
 
 
 def evaluate_files(

@@ -70,10 +70,11 @@ class Trainer:
         self.loss, self.optimiser = loss, optimiser
         self.update = lbfgs_step if lbfgs else adagrad_step
         learnt = {name: table for name, table in parameters.tables.items() if name not in optimiser.frozen}
-        self.frozen = {name: jnp.asarray(parameters.tables[name]) for name in optimiser.frozen}
+        self.frozen = {name: jax.device_put(parameters.tables[name]) for name in optimiser.frozen}
         squares = {name: np.full(len(table), 0.01, np.float32) for name, table in learnt.items()}
-        moments = dense_optimiser(optimiser).init(parameters.dense)
-        self.state: State = jax.tree.map(jnp.array, State(Parameters(learnt, parameters.dense), squares, moments))
+        moments = jit(dense_optimiser(optimiser).init)(parameters.dense)
+        state = State(Parameters(learnt, parameters.dense), squares, moments)
+        self.state: State = jax.device_put(jax.tree.map(np.array, state))
 
     def run(self, batches: Sequence[Batch], first_pace: float = 1.0, last_pace: float = 1.0) -> Iterator[int]:
         """An update for each batch, with the learning rates scaled by the pace. Yields how many each call made."""

@@ -25,6 +25,7 @@ NOMINALS = ["NOUN", "PROPN", "PRON", "NUM"]
 # Limits that keep a long list from multiplying with another.
 MOST_FILLERS = 50
 MOST_REPEATS = 2
+MERGED_PARTS = 8
 
 
 def once(slots: Iterable[str]) -> pl.Expr:
@@ -38,7 +39,12 @@ def add_up(tables: Iterable[pl.DataFrame], schema: pl.Schema = COUNT_SCHEMA) -> 
     """Sum counts as they come, so that memory follows the number of distinct rows."""
 
     def merged() -> pl.DataFrame:
-        return pl.concat(pending).group_by(pl.exclude("count")).agg(pl.col("count").sum())
+        # Grouping takes ten times the memory of its rows, so do a part at a time.
+        rows = pl.concat(pending)
+        part = rows.to_series().hash() % MERGED_PARTS
+        return pl.concat(
+            rows.filter(part == n).group_by(pl.exclude("count")).agg(pl.col("count").sum()) for n in range(MERGED_PARTS)
+        ).rechunk()
 
     pending = [schema.to_frame()]
     for table in tables:

@@ -1,7 +1,7 @@
 """A trained model of selectional preferences, and its queries."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar, overload
@@ -84,7 +84,9 @@ class Preferences:
             rows = np.flatnonzero(patterns == pattern)
             known = {s: ids[s].gather(rows).to_numpy() for n, s in enumerate(ids.columns) if pattern >> n & 1}
             check_combination(known)
-            results["score"][rows], results["frequency"][rows] = self.scorer.score(known), self.frequencies(known)
+            results["score"][rows] = self.scorer.score(known)
+            if self.has_counts(known):
+                results["frequency"][rows] = self.frequencies(known)
             if target in known:
                 results["probability"][rows], results["association"][rows] = self.conditionals(known, target)
         lemmas = [self.lexicon.words["word"].gather(column).alias(f"{column.name}_lemma") for column in ids]
@@ -115,13 +117,13 @@ class Preferences:
         seen = self.matching(context, slots).group_by(slot).agg(pl.col("count").sum()).collect()
         frequency = np.zeros(len(self.lexicon), np.int64)
         frequency[seen[slot]] = seen["count"]
-        ranking = ranking.with_columns(frequency=frequency[candidates])
+        ranking = ranking.with_columns(frequency=frequency[candidates] if self.has_counts(slots) else None)
         if self.scorer.probabilistic:
             log_probability = self.scorer.log_conditional(scores, slot, slots)[0]
             association = log_probability - self.scorer.log_prior(slot)
             ranking = ranking.with_columns(probability=np.exp(log_probability), association=association)
-        if by not in ranking.columns[1:]:
-            raise CaseframeError(f"This model can't rank by {by}. Choose from {', '.join(ranking.columns[1:])}.")
+        if by not in (orders := [column.name for column in ranking[:, 1:] if column.count()]):
+            raise CaseframeError(f"This model can't rank these slots by {by}. Choose from {', '.join(orders)}.")
         return best(ranking, by, top)
 
     def similar(self, *, top: int | None = 20, **word: str) -> pl.DataFrame:
@@ -161,6 +163,11 @@ class Preferences:
                 "Train with the default method, or with rooth."
             )
         return target
+
+    def has_counts(self, slots: Collection[str]) -> bool:
+        """To save space, a model may count obliques with their verbs alone."""
+        obliques = {"preposition", "oblique"}
+        return not (self.training.get("obliques_apart") and obliques & {*slots} and {*slots} - obliques - {"verb"})
 
     def matching(self, ids: Mapping[str, Ids], slots: tuple[str, ...]) -> pl.LazyFrame:
         """The corpus's counts for tuples of these slots, cut down to the words in `ids`."""

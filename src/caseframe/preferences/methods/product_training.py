@@ -33,6 +33,7 @@ from caseframe.preferences.task import Task, Trained
 
 BATCH = 2_048
 RIVALS = 128
+INITIAL_NOISE = 0.03
 # Counts are raised to this power: a pair seen 100 times teaches about the unseen no more than 10 pairs do.
 DAMPING = 0.5
 CONTEXT_FEATURES = 32
@@ -52,13 +53,12 @@ class Recipe:
     dense_rate: float
     dense_decay: float
     own_penalty: float
-    size_penalty: float = 0.04
+    size_penalty: float
 
 
-FROM_NOTHING = Recipe(table_rate=0.2, dense_rate=0.003, dense_decay=0.4, own_penalty=0.1)
-WITH_PRETRAINED = Recipe(table_rate=0.07, dense_rate=0.003, dense_decay=0.4, own_penalty=0.3)
+FROM_NOTHING = Recipe(table_rate=0.2, dense_rate=0.003, dense_decay=0.4, own_penalty=0.1, size_penalty=0.06)
+WITH_PRETRAINED = Recipe(table_rate=0.03, dense_rate=0.003, dense_decay=1.0, own_penalty=0.3, size_penalty=0.045)
 ADAPTING = Recipe(table_rate=0.07, dense_rate=0.0003, dense_decay=0.0, own_penalty=0.3, size_penalty=0.0)
-PENALTY_POWER = 0.7
 
 
 def slot_vectors(rows: Arrays, dense: Arrays, slots: Array) -> list[Array]:
@@ -133,11 +133,11 @@ def initial_parameters(task: Task, examples: list[Examples], recipe: Recipe) -> 
     features = pretrained_features(task, source) if source else corpus_features(task, examples)
     uses = np.sum(list(task.frequencies(examples).values()), axis=0)
     uses *= sum(map(len, examples)) / sum(group.counts.sum() for group in examples)
-    noise = 0.0 if task.start else 0.03
+    noise = 0.0 if task.start else INITIAL_NOISE
     tables = {
         "own": noise * task.random.standard_normal((len(uses), size), np.float32) * (uses > 0)[:, None],
         "features": features,
-        "penalties": (recipe.own_penalty * (uses.clip(1) / 50) ** -PENALTY_POWER).astype(np.float32),
+        "penalties": (recipe.own_penalty / np.sqrt(uses.clip(1) / 50)).astype(np.float32),
     }
     dense = {
         "mixtures": noise / 3 * task.random.standard_normal((len(CLASS_NAMES), features.shape[1], size), np.float32),
