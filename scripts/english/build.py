@@ -22,11 +22,15 @@ from caseframe.preferences.methods.product import compact
 from caseframe.preferences.slots import BITS, CLASSES
 from caseframe.preferences.training import train_preferences
 
-SETTINGS = PreferenceSettings(pretrained="sentence-transformers/all-mpnet-base-v2", min_count=30, passes=3, dimensions=96)
+SETTINGS = PreferenceSettings(
+    pretrained="sentence-transformers/all-mpnet-base-v2", min_count=40, passes=3, dimensions=96
+)
 # In each slot, the frequency list weighs as much as this many events.
 LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
-HALF_PRECISION = ("projections", "prior")
+# Each argument's fit to all the other words counts once, so a pair of arguments counts twice. Frequency counts half.
+EMPHASIS = np.array([0.5, 2], np.float32)
+HALF_PRECISION = ("projections", "prior", "normaliser")
 
 
 def background(vocabulary: Vocabulary) -> pl.DataFrame:
@@ -50,7 +54,7 @@ def train(counts: pl.DataFrame, forms: pl.DataFrame, vocabulary: Vocabulary, tau
         ],
         background=background(vocabulary),
     )
-    weights = compact(model.weights, model.lexicon)
+    weights = compact(model.weights, model.lexicon) | {"emphasis": EMPHASIS}
     halved = {name: array.astype(np.float16) for name, array in weights.items() if name.startswith(HALF_PRECISION)}
     tuples = model.lexicon.encode(obliques_apart(counts)).lazy()
     return replace(model, tuples=tuples, weights=weights | halved, training={**model.training, "obliques_apart": True})
@@ -81,7 +85,8 @@ def main() -> None:
     vocabulary = build_vocabulary(forms)
     taught = teacher.Teacher(vocabulary, SETTINGS.seed).teach()
     preferences = train(evidence.counts, forms, vocabulary, list(taught.values()))
-    Model(preferences, evidence.description | {"teacher": teacher.MODEL}).save(arguments.output, overwrite=True)
+    model = Model(preferences, evidence.description | {"teacher": teacher.MODEL})
+    model.save(arguments.output, overwrite=True, smallest=True)
 
 
 if __name__ == "__main__":

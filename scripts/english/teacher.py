@@ -18,7 +18,7 @@ from caseframe.progress import progress
 
 MODEL = "FacebookAI/roberta-base"
 BATCH = 256
-PREPOSITIONS = {"with": 0.32, "in": 0.24, "at": 0.14, "on": 0.14, "from": 0.05, "into": 0.04, "to": 0.04, "for": 0.03}
+PREPOSITIONS = {"in": 0.3, "at": 0.2, "on": 0.18, "with": 0.12, "from": 0.06, "into": 0.05, "to": 0.05, "for": 0.04}
 # A copula fits any two nouns, so it teaches nothing.
 NEVER_DRAWN = ("be",)
 
@@ -32,13 +32,14 @@ OBJECT_OF_VERB = [
 SUBJECT_OF_VERB = ["The _ {verb}.", "The _ {verb} it.", "Then a _ {verb} them.", "Many _ {base} every day."]
 VERB_OF_SUBJECT = ["The {subject} _ the", "At work, the {subject} _ a", "The {subject} _."]
 VERB_OF_OBJECT = ["She _ the {object}.", "He had to _ the {object}."]
-ADJECTIVE_OF_NOUN = ["It was a very _ {noun}.", "They talked about the _ {noun}.", "A _ {noun}."]
 OBJECT = ["The {subject} {verb} the _."]
 SUBJECT = ["The _ {verb} the {object}."]
 OBLIQUE = [
     "The {subject} {verb} the {object} {preposition} the _.",
     "The {subject} {verb} the {object} {preposition} a _.",
 ]
+# "With" has many senses, and the teacher seldom means a tool by it.
+INSTRUMENT = ["The {subject} used a _ to {base} the {object}.", "The {subject} {verb} the {object} using a _."]
 
 
 @cache
@@ -123,7 +124,6 @@ class Teacher:
             "verb > object": self.fill(self.words("verb", 4_000, 25), "object", OBJECT_OF_VERB),
             "verb > subject": self.fill(self.words("verb", 4_000, 25), "subject", SUBJECT_OF_VERB),
             "object > verb": self.fill(self.words("object", 12_000, 12), "verb", VERB_OF_OBJECT),
-            "noun > adjective": self.fill(self.words("noun", 9_000, 25), "adjective", ADJECTIVE_OF_NOUN),
         }
         people = self.people(self.words("subject", 12_000, 40))
         acts = found["person > verb"] = self.fill(people, "verb", VERB_OF_SUBJECT)
@@ -135,9 +135,11 @@ class Teacher:
         events = pl.concat([self.sample(found[name], 35_000, 8) for name in ("object > verb", "verb > object")])
         found["verb, object > subject"] = self.fill(events, "subject", SUBJECT)
         triples = pl.concat([found["subject, verb > object"], found["verb, object > subject"]])
-        scenes = self.sample(triples.join(people, on="subject", how="semi", maintain_order="left"), 90_000, 5)
+        deeds = triples.join(people, on="subject", how="semi", maintain_order="left")
+        scenes = self.sample(deeds, 65_000, 6)
         prepositions = self.random.choice(list(PREPOSITIONS), scenes.height, p=list(PREPOSITIONS.values()))
-        found["event > oblique"] = self.fill(
-            scenes.with_columns(preposition=prepositions), "oblique", OBLIQUE, every=False
-        )
+        scenes = scenes.with_columns(preposition=prepositions)
+        found["event > oblique"] = self.fill(scenes, "oblique", OBLIQUE, every=False)
+        scenes = self.sample(deeds, 45_000, 6).with_columns(preposition=pl.lit("with"))
+        found["event > instrument"] = self.fill(scenes, "oblique", INSTRUMENT, every=False)
         return found

@@ -8,7 +8,7 @@ import wordfreq
 
 CLASSES = {"VERB": "verb", "NOUN": "noun", "ADJ": "adjective"}
 LIST_LENGTH = 80_000
-LONG_LIST_LENGTH = 120_000
+LONG_LIST_LENGTH = 115_000
 # Names seldom have a plural this common beside their singular.
 LEAST_PLURAL_SHARE = 0.04
 MOST_LEMMAS = {"verb": 5_500, "noun": 20_000, "adjective": 6_500}

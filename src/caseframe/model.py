@@ -24,16 +24,16 @@ class Model:
     trained_on: Mapping[str, Any] = field(repr=False)
     corpus: Corpus | None = None
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
-        """Write the model, and its corpus if it has one, whole or not at all."""
+    def save(self, folder: PathLike, *, overwrite: bool = False, smallest: bool = False) -> None:
+        """Write the model, and its corpus if it has one, whole or not at all. `smallest` compresses it harder."""
         from caseframe.storage.drafts import draft_folder
 
         check_target(Path(folder), overwrite=overwrite)
         with draft_folder(Path(folder)) as draft:
-            self.write(Path(folder), draft, overwrite=overwrite)
+            self.write(Path(folder), draft, overwrite=overwrite, smallest=smallest)
 
-    def write(self, folder: Path, draft: Path, *, overwrite: bool) -> None:
-        entry, files = pack_preferences(self.preferences)
+    def write(self, folder: Path, draft: Path, *, overwrite: bool, smallest: bool = False) -> None:
+        entry, files = pack_preferences(self.preferences, smallest=smallest)
         check_target(folder, overwrite=overwrite)  # The folder may have changed while the model was learning.
         description = {"trained_on": dict(self.trained_on), "preferences": entry}
         write_folder(folder, draft, description, files, self.corpus.folder if self.corpus else None)

@@ -119,7 +119,9 @@ class Preferences:
         frequency[seen[slot]] = seen["count"]
         ranking = ranking.with_columns(frequency=frequency[candidates] if self.has_counts(slots) else None)
         if self.scorer.probabilistic:
-            log_probability = self.scorer.log_conditional(scores, slot, slots)[0]
+            exact = self.scorer.exact
+            logits = scores if exact is self.scorer else exact.grid(context, slot, slots)
+            log_probability = exact.log_conditional(logits, slot, slots)[0]
             association = log_probability - self.scorer.log_prior(slot)
             ranking = ranking.with_columns(probability=np.exp(log_probability), association=association)
         if by not in (orders := [column.name for column in ranking[:, 1:] if column.count()]):
@@ -195,7 +197,7 @@ class Preferences:
         logs = np.empty(len(words))
         for number, start in enumerate(range(0, len(contexts), step)):
             context = dict(zip(others, contexts[start : start + step, 1:].T, strict=True))
-            conditional = self.scorer.log_conditional(self.scorer.grid(context, target, slots), target, slots)
+            conditional = self.scorer.log_conditional(self.scorer.exact.grid(context, target, slots), target, slots)
             rows = order[bounds[number] : bounds[number + 1]]
             logs[rows] = conditional[places[rows] - start, words[rows]]
         return np.exp(logs), logs - self.scorer.log_prior(target)[words]

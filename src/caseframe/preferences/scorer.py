@@ -4,7 +4,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -43,6 +43,11 @@ class Scorer(ABC):
         self.scored = 0
         self.device_tables: dict[tuple[str, tuple[str, ...]], Any] = {}
         self.table = lru_cache(8)(lambda slot, slots: self.features(slot, lexicon.ids(slot), slots))
+
+    @cached_property
+    def exact(self) -> "Scorer":
+        """The scorer whose `grid` gives probabilities."""
+        return self
 
     @abstractmethod
     def features(self, slot: str, ids: Ids, slots: tuple[str, ...]) -> Any:

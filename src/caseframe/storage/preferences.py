@@ -16,25 +16,23 @@ from caseframe.preferences.settings import PreferenceSettings
 WORDS, FORMS, TUPLES = (f"preferences/{name}.parquet" for name in ("words", "forms", "tuples"))
 WEIGHTS = "preferences/weights.safetensors"
 # A query reads only the groups of rows that hold its head.
-ROWS_IN_GROUP = 65_536
+ROWS_IN_GROUP = 131_072
 
 
-def parquet(table: pl.DataFrame) -> bytes:
-    table.rechunk().write_parquet(file := io.BytesIO(), row_group_size=ROWS_IN_GROUP, compression_level=9)
+def parquet(table: pl.DataFrame, *, smallest: bool = False) -> bytes:
+    file = io.BytesIO()
+    table.rechunk().write_parquet(file, row_group_size=ROWS_IN_GROUP, compression_level=19 if smallest else 3)
     return file.getvalue()
 
 
-def pack_preferences(model: Preferences) -> tuple[dict[str, Any], dict[str, bytes]]:
+def pack_preferences(model: Preferences, *, smallest: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Its entry in the manifest, and its files."""
     entry = {"settings": asdict(model.settings), "tables": dict(model.lexicon.tables), "training": dict(model.training)}
     # safetensors writes an array that is not contiguous wrongly, without an error.
     weights = {name: np.ascontiguousarray(array) for name, array in model.weights.items()}
-    return entry, {
-        WORDS: parquet(model.lexicon.words),
-        FORMS: parquet(model.lexicon.forms),
-        TUPLES: parquet(model.tuples.collect()),
-        WEIGHTS: safetensors.numpy.save(weights),
-    }
+    tables = {WORDS: model.lexicon.words, FORMS: model.lexicon.forms, TUPLES: model.tuples.collect()}
+    files = {name: parquet(table, smallest=smallest) for name, table in tables.items()}
+    return entry, files | {WEIGHTS: safetensors.numpy.save(weights)}
 
 
 def unpack_preferences(entry: Mapping[str, Any], read: Callable[[str], bytes]) -> Preferences:

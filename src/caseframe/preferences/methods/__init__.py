@@ -31,7 +31,7 @@ class Method:
 
 
 METHODS = {
-    "product": Method("product:Product", "product_training:train", dimensions=128, passes=6, shared_nouns=True),
+    "product": Method("product:Product", "product_training:train", dimensions=128, passes=7, shared_nouns=True),
     "paper": Method("networks:Network", "network_training:train", dimensions=50, passes=30),
     "ntn": Method("networks:TensorNetwork", "network_training:train", dimensions=50, passes=30),
     "rooth": Method("factors:LatentClasses", "factors:train_latent_classes", dimensions=50, passes=100),

@@ -1,14 +1,16 @@
 """The default model: products of embeddings.
 
     x_s    = W_s e_s + c_s
-    energy = Σ_{s<t} x_s · x_t + Σ_{arguments s<t} (g ⊙ x_head) · (x_s ⊙ x_t)
-    score  = energy + Σ_arguments [log p(word) - log Z(head, slot)]
+    score  = Σ_arguments [x_head · x_s - log Z(head, s) + a log p(word)]
+             + b Σ_{arguments s<t} (1 + g ⊙ x_head) · (x_s ⊙ x_t)
 
-Z makes p(word) exp(x_head · x_slot) / Z sum to one over the slot's words, so with one argument
-the score is log p(argument | head).
+Z makes p(word) exp(x_head · x_s) / Z sum to one over the slot's words. Training has a = b = 1, so
+with one argument the score is log p(argument | head). A model may store another *emphasis* (a, b)
+for its scores. Probabilities never use it.
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,14 +21,20 @@ from caseframe.preferences.scorer import Floats, Ids, Scorer, Weights, interacti
 from caseframe.preferences.slots import HEADS, SLOTS
 
 HEADS_AT_ONCE = 128
+NO_EMPHASIS = np.ones(2, np.float32)
 
 
-def partner(vectors: list[Any], place: int, gate: Any) -> Any:
-    """The vector whose dot product with x at `place` is all of the energy that involves it. The head is first."""
+def partner(vectors: list[Any], place: int, gate: Any, mutual: Any = 1.0) -> Any:
+    """The vector whose dot product with x at `place` is all of the score's products that involve it.
+
+    The head is first. `mutual` is b.
+    """
     others = [vector for n, vector in enumerate(vectors) if n != place]
     if len(others) < 2:
         return sum(others)
-    return sum(others) + gate * (interactions(others) if place == 0 else others[0] * sum(others[1:]))
+    if place == 0:
+        return sum(others) + mutual * gate * interactions(others)
+    return others[0] + mutual * (1 + gate * others[0]) * sum(others[1:])
 
 
 class Product(Scorer):
@@ -34,6 +42,12 @@ class Product(Scorer):
 
     probabilistic = True
     any_width = True
+
+    @cached_property
+    def exact(self) -> Scorer:
+        if np.array_equal(self.weights["emphasis"], NO_EMPHASIS):
+            return self
+        return Product({**self.weights, "emphasis": NO_EMPHASIS}, self.lexicon)
 
     def embeddings(self, ids: Ids) -> Floats:
         return np.asarray(self.weights["embeddings"][ids] * self.weights["scales"][ids, None], np.float32)
@@ -47,28 +61,30 @@ class Product(Scorer):
         if slot in HEADS and len(slots) > 1:
             own = -sum(self.weights[f"normaliser.{argument}"][rows].astype(np.float32) for argument in slots[1:])
         else:
-            own = self.log_prior(slot)[rows]
+            own = self.weights["emphasis"][0] * self.log_prior(slot)[rows]
         return self.project(slot, ids), own
 
     def shared(self, slots: tuple[str, ...]) -> Any:
-        return self.weights["gate"] * (slots[0] in HEADS)
+        headed = slots[0] in HEADS
+        return self.weights["gate"] * headed, (self.weights["emphasis"] if headed else NO_EMPHASIS)[1]
 
     @staticmethod
     def combine(xp: Any, features: list[Any], shared: Any) -> Any:
         vectors, own = [vector for vector, _ in features], sum(own for _, own in features)
         if len(vectors) == 1:
             return own
-        return own + (vectors[0] * partner(vectors, 0, shared) + interactions(vectors[1:])).sum(-1)
+        gate, mutual = shared
+        return own + (vectors[0] * partner(vectors, 0, gate, mutual) + mutual * interactions(vectors[1:])).sum(-1)
 
     def grid(self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]) -> Floats:
-        """The energy is linear in each x, so a matrix product scores every word."""
+        """The score is linear in each x, so a matrix product scores every word."""
         vectors, own = self.table(slot, slots)
         if not context:
             return np.asarray(own[None])
-        nothing, gate = (np.zeros_like(vectors[:1]), 0), self.shared(slots)
+        nothing, shared = (np.zeros_like(vectors[:1]), 0), self.shared(slots)
         given = [nothing if name == slot else self.features(name, context[name], slots) for name in slots]
-        expected = partner([vector for vector, _ in given], slots.index(slot), gate)
-        return np.asarray(expected @ vectors.T + own + self.combine(np, given, gate)[:, None])
+        expected = partner([vector for vector, _ in given], slots.index(slot), *shared)
+        return np.asarray(expected @ vectors.T + own + self.combine(np, given, shared)[:, None])
 
     def vectors(self, slot: str) -> Floats:
         vectors = self.embeddings(self.lexicon.ids(slot))

@@ -12,7 +12,7 @@ to zero, the harder the rarer the word, so rare words lean on the first two.
 """
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
 
 import jax
@@ -26,7 +26,7 @@ from caseframe.learning.sampling import draw_evenly
 from caseframe.learning.vectors import context_vectors, nearness, pretrained_vectors, principal_components
 from caseframe.preferences.batches import suitable_batch, train_network
 from caseframe.preferences.examples import Examples
-from caseframe.preferences.methods.product import Product, normalisers, partner
+from caseframe.preferences.methods.product import NO_EMPHASIS, Product, normalisers, partner
 from caseframe.preferences.scorer import Floats, Ids
 from caseframe.preferences.slots import CLASSES, SLOTS
 from caseframe.preferences.task import Task, Trained
@@ -36,7 +36,7 @@ RIVALS = 128
 INITIAL_NOISE = 0.03
 # Counts are raised to this power: a pair seen 100 times teaches about the unseen no more than 10 pairs do.
 DAMPING = 0.5
-CONTEXT_FEATURES = 32
+CONTEXT_FEATURES = 16
 PRETRAINED_FEATURES = 256
 PRETRAINED_SCALE = 3.0
 LANDMARKS = 512
@@ -56,9 +56,20 @@ class Recipe:
     size_penalty: float
 
 
-FROM_NOTHING = Recipe(table_rate=0.2, dense_rate=0.003, dense_decay=0.4, own_penalty=0.1, size_penalty=0.06)
+FROM_NOTHING = Recipe(table_rate=0.2, dense_rate=0.002, dense_decay=0.4, own_penalty=0.1, size_penalty=0.06)
 WITH_PRETRAINED = Recipe(table_rate=0.03, dense_rate=0.003, dense_decay=1.0, own_penalty=0.3, size_penalty=0.045)
 ADAPTING = Recipe(table_rate=0.07, dense_rate=0.0003, dense_decay=0.0, own_penalty=0.3, size_penalty=0.0)
+# Those suit up to SCARCE distinct examples. Towards PLENTIFUL, the penalties that guard against noise only blur.
+WITH_PLENTY = Recipe(table_rate=0.1, dense_rate=0.003, dense_decay=0.05, own_penalty=0.1, size_penalty=0.015)
+SCARCE, PLENTIFUL = 100_000, 4_000_000
+
+
+def suitable_recipe(task: Task) -> Recipe:
+    if task.start:
+        return ADAPTING
+    scarce = WITH_PRETRAINED if task.settings.pretrained else FROM_NOTHING
+    plenty = np.interp(np.log(sum(map(len, task.examples))), np.log([SCARCE, PLENTIFUL]), [0, 1])
+    return Recipe(*(np.power(astuple(scarce), 1 - plenty) * np.power(astuple(WITH_PLENTY), plenty)).tolist())
 
 
 def slot_vectors(rows: Arrays, dense: Arrays, slots: Array) -> list[Array]:
@@ -156,7 +167,7 @@ def initial_parameters(task: Task, examples: list[Examples], recipe: Recipe) -> 
 
 def train(task: Task) -> Trained:
     examples = [Examples(group.slots, group.ids, damped(group.counts)) for group in task.examples]
-    recipe = ADAPTING if task.start else WITH_PRETRAINED if task.settings.pretrained else FROM_NOTHING
+    recipe = suitable_recipe(task)
     initial = initial_parameters(task, examples, recipe)
     optimiser = Optimiser(
         table_rate=recipe.table_rate,
@@ -174,6 +185,7 @@ def train(task: Task) -> Trained:
         embeddings[ids] += initial.tables["features"][ids] @ dense["mixtures"][CLASS_OF_SLOT[SLOTS.index(slot)]]
     weights = {"embeddings": embeddings, "scales": np.ones(len(embeddings), np.float32), **task.priors(examples)}
     weights |= {name: dense[name] for name in NETWORK_WEIGHTS}
+    weights["emphasis"] = task.start.weights["emphasis"] if task.start else NO_EMPHASIS
     return Trained(weights | normalisers(weights, task.lexicon), losses)
 
 
