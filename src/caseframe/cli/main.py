@@ -4,34 +4,26 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Any
 
-from typer import Exit, Option, Typer
+import click
 
 import caseframe
-from caseframe.cli import preferences as prefs
-from caseframe.cli.options import Columns, Folder, Inputs, Overwrite, column_choices, with_reading, with_training
+from caseframe.cli import options
+from caseframe.cli.preferences import prefs
 from caseframe.cli.printing import aligned
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.model import DATA
-from caseframe.preferences.settings import PreferenceSettings
-
-app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.add_typer(prefs.app, name="prefs")
 
 
-def print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"caseframe {caseframe.__version__}")
-        raise Exit
+@click.group(commands=[prefs], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(caseframe.__version__, message="caseframe %(version)s")
+def app() -> None:
+    """Learn who does what to whom from unlabelled text.
 
-
-@app.callback()
-def root(
-    version: Annotated[bool, Option("--version", help="Show the version.", callback=print_version)] = False,
-) -> None:
-    """Learn who does what to whom from unlabelled text."""
+    An INPUT is a file or folder of text, JSON Lines, CSV, TSV or CoNLL-U, compressed or not.
+    """
 
 
 @app.command()
@@ -60,29 +52,23 @@ def demo() -> None:
 
 
 @app.command()
-@with_training
-@with_reading
-def learn(
-    inputs: Inputs,
-    output: Folder,
-    reading: Reading,
-    preferences: PreferenceSettings,
-    only: Annotated[Literal["prefs", "preferences"] | None, Option(help="Learn this part alone.")] = None,
-    column: Columns = None,
-    overwrite: Overwrite = False,
-) -> None:
+@options.inputs
+@options.folder
+@click.option("--only", type=click.Choice(["prefs", "preferences"]), help="Learn this part alone.")
+@options.overwrite
+@options.columns
+@options.training
+@options.reading
+def learn(only: str | None, **values: Any) -> None:
     """Learn a model from a corpus, and keep its sentences and events. An interrupted run carries on."""
-    columns = column_choices(column)
-    caseframe.learn(inputs, output, preferences=preferences, reading=reading, columns=columns, overwrite=overwrite)
+    caseframe.learn(**values)
 
 
 @app.command()
-@with_reading
-def extract(
-    inputs: Inputs,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .parquet, .tsv or .csv file.")],
-    reading: Reading,
-) -> None:
+@options.inputs
+@click.option("--output", "-o", metavar="FILE", required=True, type=options.PATH, help="A .parquet, .tsv or .csv file.")
+@options.reading
+def extract(inputs: tuple[Path, ...], output: Path, reading: Reading) -> None:
     """Write the events of a corpus: a row for each argument of each predicate."""
     caseframe.extract(inputs, output, reading=reading)
 
@@ -95,7 +81,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        app()
+        app(prog_name="caseframe")
     except CaseframeError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

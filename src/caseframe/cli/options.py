@@ -1,35 +1,52 @@
 """Options that several commands share."""
 
 import functools
-import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
-from typer import Argument, Option
+import click
 
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
+from caseframe.model import ENGLISH
 from caseframe.preferences.settings import PreferenceSettings
 from caseframe.preferences.slots import SLOTS
 
 Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
-Inputs = Annotated[
-    list[Path],
-    Argument(metavar="INPUT...", help="Files or folders: text, JSON Lines, CSV, TSV or CoNLL-U, compressed or not."),
-]
-Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the model.")]
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="A .csv, .tsv or .parquet file. Default: standard output.")
-]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace a model that is already in the folder.")]
-ModelName = Annotated[str, Option(metavar="MODEL", help="A folder from learn or train, or english.")]
-Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="SLOT=NAME", help="The column that fills a slot. SLOT= leaves the slot out."),
-]
-Top = Annotated[int, Option("--top", "-n", help="How many words to list.")]
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def column_choices(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    choices = {}
+    for pair in pairs:
+        slot, equals, name = pair.partition("=")
+        if not equals:
+            raise CaseframeError(f"--column takes SLOT=NAME, such as --column verb=V, not '{pair}'.")
+        choices[slot] = name
+    return choices
+
+
+inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
+folder = click.option("--output", "-o", metavar="DIR", required=True, type=PATH, help="The folder for the model.")
+output = click.option(
+    "--output", "-o", metavar="FILE", type=PATH, help="A .csv, .tsv or .parquet file. Default: standard output."
+)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace a model that is already in the folder.")
+model = click.option(
+    "--model", metavar="MODEL", default=ENGLISH, help="A folder from learn or train. Default: english."
+)
+top = click.option("--top", "-n", default=20, show_default=True, help="How many words to list.")
+columns = click.option(
+    "--column",
+    "columns",
+    metavar="SLOT=NAME",
+    multiple=True,
+    callback=column_choices,
+    help="The column that fills a slot. SLOT= leaves the slot out.",
+)
 
 READING = {
     "language": "A code such as en or de. Default: en for raw text, recognised for CoNLL-U.",
@@ -51,49 +68,42 @@ TRAINING = {
 }
 
 
-def grouped(name: str, build: Callable[..., Any], options: list[inspect.Parameter]) -> Callable[[Command], Command]:
-    """Show `options` in the place of a command's parameter `name`, which gets `build(**their values)`."""
+def grouped(name: str, build: Callable[..., Any], options: Mapping[str, Mapping[str, Any]]) -> Decorator:
+    """Add `options` to a command, whose parameter `name` gets `build(**their values)`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(**values: Any) -> None:
-            group = build(**{option.name: values.pop(option.name) for option in options})
+            group = build(**{field: values.pop(field) for field in options})
             command(**values, **{name: group})
 
-        own = [p.replace(kind=p.KEYWORD_ONLY) for p in inspect.signature(command).parameters.values() if p.name != name]
-        wrapper.__signature__ = inspect.Signature([*own, *options])  # type: ignore[attr-defined]
-        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *options)}
+        for field, attributes in reversed(list(options.items())):
+            click.option(f"--{field.replace('_', '-')}", **attributes)(wrapper)
         return wrapper
 
     return decorate
 
 
-def option(name: str, kind: Any, default: Any, text: str, panel: str) -> inspect.Parameter:
-    annotation: Any = Annotated[kind, Option(help=text, rich_help_panel=panel, case_sensitive=False)]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+def option_type(hint: Any) -> Any:
+    """Click's type for `int`, `str` or a `Literal`, each perhaps with None."""
+    hint = get_args(hint)[0] if type(None) in get_args(hint) else hint
+    return click.Choice(get_args(hint), case_sensitive=False) if get_args(hint) else hint
 
 
-def from_settings(name: str, settings: type, texts: dict[str, str], panel: str) -> Callable[[Command], Command]:
-    """An option for each field of a dataclass, with that field's type and default."""
-    kinds = get_type_hints(settings)
-    options = [option(field, kinds[field], getattr(settings, field), text, panel) for field, text in texts.items()]
+def from_settings(name: str, settings: type, texts: Mapping[str, str]) -> Decorator:
+    """An option for each of some fields of a dataclass, with that field's type and default."""
+    hints = get_type_hints(settings)
+    options = {
+        field: {"type": option_type(hints[field]), "default": getattr(settings, field), "help": text}
+        for field, text in texts.items()
+    }
     return grouped(name, settings, options)
 
 
-with_reading = from_settings("reading", Reading, READING, "Reading")
-with_training = from_settings("preferences", PreferenceSettings, TRAINING, "Training")
-with_words = grouped(
+reading = from_settings("reading", Reading, READING)
+training = from_settings("preferences", PreferenceSettings, TRAINING)
+words = grouped(
     "words",
     lambda **words: {slot: word for slot, word in words.items() if word is not None},
-    [option(slot, str | None, None, f"The {slot}.", "Words") for slot in SLOTS],
+    {slot: {"metavar": "WORD", "help": f"The {slot}."} for slot in SLOTS},
 )
-
-
-def column_choices(pairs: list[str] | None) -> dict[str, str]:
-    choices = {}
-    for pair in pairs or []:
-        slot, equals, name = pair.partition("=")
-        if not equals:
-            raise CaseframeError(f"--column takes SLOT=NAME, such as --column verb=V, not '{pair}'.")
-        choices[slot] = name
-    return choices

@@ -1,24 +1,12 @@
 """`caseframe prefs`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option, Typer
+import click
 
 import caseframe
-from caseframe.cli.options import (
-    Columns,
-    Folder,
-    Inputs,
-    ModelName,
-    Output,
-    Overwrite,
-    Top,
-    column_choices,
-    with_reading,
-    with_training,
-    with_words,
-)
+from caseframe.cli import options
 from caseframe.cli.printing import show
 from caseframe.corpus.output import check_output
 from caseframe.corpus.reading import Reading
@@ -28,89 +16,91 @@ from caseframe.preferences.model import Order
 from caseframe.preferences.settings import PreferenceSettings
 from caseframe.preferences.stimuli import has_ratings, read_stimuli
 
-app = Typer(help="Which arguments does a verb prefer?", no_args_is_help=True)
+
+@click.group()
+def prefs() -> None:
+    """Which arguments does a verb prefer?"""
 
 
-@app.command()
-@with_training
-@with_reading
-def train(
-    inputs: Inputs,
-    output: Folder,
-    reading: Reading,
-    preferences: PreferenceSettings,
-    column: Columns = None,
-    overwrite: Overwrite = False,
-) -> None:
+@prefs.command()
+@options.inputs
+@options.folder
+@options.overwrite
+@options.columns
+@options.training
+@options.reading
+def train(**values: Any) -> None:
     """Learn preferences from a corpus or from tables of tuples. The model keeps no text."""
-    columns = column_choices(column)
-    caseframe.learn(
-        inputs,
-        output,
-        preferences=preferences,
-        reading=reading,
-        columns=columns,
-        keep_corpus=False,
-        overwrite=overwrite,
-    )
+    caseframe.learn(**values, keep_corpus=False)
 
 
-@app.command()
+@prefs.command()
+@click.argument("table", type=options.PATH)
+@options.model
+@options.output
+@click.option("--target", metavar="SLOT", help="Add this slot's probability and association.")
+@options.columns
+@click.option("--encoding", default=Reading.encoding, help="The encoding of the table.")
 def score(
-    table: Annotated[Path, Argument(help="A CSV or TSV file with columns such as subject, verb and object.")],
-    model: ModelName = ENGLISH,
-    output: Output = None,
-    target: Annotated[str | None, Option(metavar="SLOT", help="Add this slot's probability and association.")] = None,
-    column: Columns = None,
-    encoding: Annotated[str, Option(help="The encoding of the table.")] = Reading.encoding,
+    table: Path, model: str, output: Path | None, target: str | None, columns: dict[str, str], encoding: str
 ) -> None:
-    """Score each row of a table. Higher is more plausible."""
+    """Score each row of a table. Higher is more plausible.
+
+    TABLE is a CSV or TSV file with columns such as subject, verb and object.
+    """
     check_output(output, [table])
-    stimuli = read_stimuli(table, column_choices(column), encoding)
+    stimuli = read_stimuli(table, columns, encoding)
     scored = load(model).preferences.score(stimuli.table, target=target, columns=stimuli.columns)
     show(scored, output, verbatim=stimuli.table.columns)
 
 
-@app.command()
-@with_words
-def rank(
-    slot: Annotated[str, Argument(help="The slot to fill, such as object.")],
-    words: dict[str, str],
-    model: ModelName = ENGLISH,
-    output: Output = None,
-    top: Top = 20,
-    by: Annotated[Order, Option(help="What to sort by.")] = "score",
-) -> None:
+@prefs.command()
+@click.argument("slot")
+@options.words
+@options.model
+@options.output
+@options.top
+@click.option("--by", type=options.option_type(Order), default="score", help="What to sort by.")
+def rank(slot: str, words: dict[str, str], model: str, output: Path | None, top: int, by: Order) -> None:
     """List the best fillers of a slot: rank object --verb drink."""
     check_output(output)
     show(load(model).preferences.rank(slot, top=top, by=by, **words), output)
 
 
-@app.command()
-@with_words
-def similar(words: dict[str, str], model: ModelName = ENGLISH, output: Output = None, top: Top = 20) -> None:
+@prefs.command()
+@options.words
+@options.model
+@options.output
+@options.top
+def similar(words: dict[str, str], model: str, output: Path | None, top: int) -> None:
     """List the words that behave most like one word: similar --verb drink."""
     check_output(output)
     show(load(model).preferences.similar(top=top, **words), output)
 
 
-@app.command()
-@with_training
-@with_reading
+@prefs.command()
+@options.inputs
+@click.option("--model", metavar="MODEL", help="The model to compare with ratings. Default: english.")
+@click.option("--ratings", metavar="COLUMN", help="The column of ratings. Default: rating.")
+@click.option("--folds", default=10, show_default=True, help="The number of folds.")
+@click.option("--slots", help="The slots to test, such as subject,verb,object.")
+@options.columns
+@options.output
+@options.training
+@options.reading
 def evaluate(
-    inputs: Inputs,
+    inputs: tuple[Path, ...],
     reading: Reading,
     preferences: PreferenceSettings,
-    model: Annotated[str | None, Option(metavar="MODEL", help="The model to compare with ratings.")] = None,
-    ratings: Annotated[str | None, Option(metavar="COLUMN", help="The column of ratings. Default: rating.")] = None,
-    folds: Annotated[int, Option(help="The number of folds.")] = 10,
-    slots: Annotated[str | None, Option(help="The slots to test, such as subject,verb,object.")] = None,
-    column: Columns = None,
-    output: Output = None,
+    model: str | None,
+    ratings: str | None,
+    folds: int,
+    slots: str | None,
+    columns: dict[str, str],
+    output: Path | None,
 ) -> None:
     """Correlate a model with tables of ratings, or else cross-validate a method by pseudo-disambiguation."""
     check_output(output, inputs)
-    columns = column_choices(column)
     if model or ratings or any(has_ratings(path, reading.encoding) for path in inputs):
         if preferences != PreferenceSettings():
             raise CaseframeError("Ratings are compared with a trained model. Train one first, and give it as --model.")

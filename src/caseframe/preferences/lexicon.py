@@ -1,5 +1,6 @@
 """The words that a model knows, and the way from what users type to them."""
 
+import bisect
 import difflib
 import math
 from collections.abc import Mapping, Sequence
@@ -48,6 +49,16 @@ class Lexicon:
 
     def keys(self, slot: str) -> pl.Series:
         return self.words["key"][self.spans[slot].start : self.spans[slot].stop]
+
+    def spell(self, slot: str, rows: NDArray[np.intp]) -> pl.Series:
+        """The words at these places among those that can fill the slot."""
+        return self.words["word"].gather(rows + self.spans[slot].start)
+
+    def find_one(self, slot: str, key: str) -> int | None:
+        """`find` for one key, without the cost of a query."""
+        keys, span = self.words["key"], self.spans[slot]
+        place = bisect.bisect_left(range(len(keys)), key, span.start, span.stop, key=keys.item)
+        return place if place < span.stop and keys.item(place) == key else None
 
     def find(self, slot: str, keys: pl.Series) -> pl.Series:
         """The id of each key, or null."""

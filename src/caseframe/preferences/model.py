@@ -112,21 +112,20 @@ class Preferences:
             raise CaseframeError(f"The {slot} is the slot to rank, so it can't be given too. Leave it out.")
         slots = tuple(name for name in SLOTS if name == slot or name in context)
         check_combination(slots)
-        candidates, scores = self.lexicon.ids(slot), self.scorer.grid(context, slot, slots)
-        ranking = pl.DataFrame({slot: self.lexicon.words["word"].gather(candidates), "score": scores[0]})
-        seen = self.matching(context, slots).group_by(slot).agg(pl.col("count").sum()).collect()
-        frequency = np.zeros(len(self.lexicon), np.int64)
-        frequency[seen[slot]] = seen["count"]
-        ranking = ranking.with_columns(frequency=frequency[candidates] if self.has_counts(slots) else None)
+        scores = self.scorer.grid(context, slot, slots)
+        measures = {"score": scores[0], "frequency": self.frequencies_of_fillers(context, slot, slots)}
         if self.scorer.probabilistic:
             exact = self.scorer.exact
-            logits = scores if exact is self.scorer else exact.grid(context, slot, slots)
-            log_probability = exact.log_conditional(logits, slot, slots)[0]
-            association = log_probability - self.scorer.log_prior(slot)
-            ranking = ranking.with_columns(probability=np.exp(log_probability), association=association)
-        if by not in (orders := [column.name for column in ranking[:, 1:] if column.count()]):
+            logs = exact.log_conditional(
+                scores if exact is self.scorer else exact.grid(context, slot, slots), slot, slots
+            )[0]
+            measures |= {"probability": np.exp(logs), "association": logs - self.scorer.log_prior(slot)}
+        if (values := measures.get(by)) is None:
+            orders = [name for name, values in measures.items() if values is not None]
             raise CaseframeError(f"This model can't rank these slots by {by}. Choose from {', '.join(orders)}.")
-        return best(ranking, by, top)
+        rows = best(values, top)
+        ranking = {name: None if values is None else values[rows] for name, values in measures.items()}
+        return pl.DataFrame({slot: self.lexicon.spell(slot, rows)} | ranking, schema_overrides={"frequency": pl.Int64})
 
     def similar(self, *, top: int | None = 20, **word: str) -> pl.DataFrame:
         """The words that behave most like one word in its slot: `similar(verb="drink")`."""
@@ -136,12 +135,15 @@ class Preferences:
         slot = check_slot(name)
         if slot == "noun" and slot not in self.lexicon.tables:
             slot = next((other for other in ("object", "subject", "oblique") if other in self.lexicon.tables), slot)
-        chosen, candidates = self.require(slot, text), self.lexicon.ids(slot)
-        cosines = self.scorer.cosines(slot, chosen - int(candidates[0]))
-        neighbours = pl.DataFrame({name: self.lexicon.words["word"].gather(candidates), "similarity": cosines})
-        return best(neighbours.filter(candidates != chosen), "similarity", top)
+        chosen = self.require(slot, text) - self.lexicon.spans[slot].start
+        cosines = self.scorer.cosines(slot, chosen)
+        others = np.delete(np.arange(len(cosines)), chosen)
+        rows = others[best(cosines[others], top)]
+        return pl.DataFrame({name: self.lexicon.spell(slot, rows), "similarity": cosines[rows]})
 
     def find(self, slot: str, word: str) -> int | None:
+        if (found := self.lexicon.find_one(slot, str(word).lower())) is not None:
+            return found
         return self.lexicon.resolve(slot, pl.select(tidy(pl.lit(word, pl.String))).to_series())[0]
 
     def require(self, slot: str, word: str) -> int:
@@ -175,10 +177,24 @@ class Preferences:
         """The corpus's counts for tuples of these slots, cut down to the words in `ids`."""
         # The bounds let Polars skip most of a stored table.
         among = [
-            pl.col(slot).is_between(words.min(), words.max()) & pl.col(slot).is_in(np.flatnonzero(np.bincount(words)))
+            pl.col(slot) == int(words[0])
+            if len(words) == 1
+            else pl.col(slot).is_between(words.min(), words.max())
+            & pl.col(slot).is_in(np.flatnonzero(np.bincount(words)))
             for slot, words in ids.items()
         ]
         return self.tuples.filter(*among, once(slots))
+
+    def frequencies_of_fillers(
+        self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]
+    ) -> np.ndarray | None:
+        if not self.has_counts(slots):
+            return None
+        seen, span = (
+            self.matching(context, slots).select(slot, "count").collect(engine="in-memory"),
+            self.lexicon.spans[slot],
+        )
+        return np.bincount(seen[slot].to_numpy() - span.start, seen["count"].to_numpy(), len(span)).astype(np.int64)
 
     def frequencies(self, ids: Mapping[str, Ids]) -> np.ndarray:
         slots = tuple(ids)
@@ -219,10 +235,10 @@ def strings(table: Any, place: int) -> pl.Series:
     return pl.Series(table.iloc[:, place].astype("string").to_numpy(object, na_value=None).tolist(), dtype=pl.String)
 
 
-def best(table: pl.DataFrame, column: str, top: int | None) -> pl.DataFrame:
+def best(values: np.ndarray, top: int | None) -> np.ndarray:
+    """The places of the highest values, in order. Of equal ones, the earlier comes first."""
     if top is not None and top < 1:
         raise CaseframeError(f"--top must be at least 1, not {top}.")
-    values = table[column].to_numpy()
-    if top is not None and top < len(values):
-        table = table.filter(values >= np.partition(values, -top)[-top])
-    return table.sort(column, descending=True, maintain_order=True)[:top]
+    least = np.partition(values, -top)[-top] if top is not None and top < len(values) else -np.inf
+    places = np.flatnonzero(values >= least)
+    return places[np.argsort(-values[places], kind="stable")[:top]]
