@@ -81,11 +81,11 @@ def main() -> None:
     logging.getLogger("caseframe").setLevel(logging.INFO)
     with TemporaryDirectory() as scratch:
         evidence = gather(find_files(arguments.inputs), Path(scratch), Reading(), {})
-        forms = count_forms(evidence.corpus)
+        counts, forms = evidence.counts, count_forms(evidence.corpus)
     vocabulary = build_vocabulary(forms)
     taught = teacher.Teacher(vocabulary, SETTINGS.seed).teach()
-    preferences = train(evidence.counts, forms, vocabulary, list(taught.values()))
-    model = Model(preferences, evidence.description | {"teacher": teacher.MODEL})
+    preferences = train(counts, forms, vocabulary, list(taught.values()))
+    model = Model.of(evidence.description | {"teacher": teacher.MODEL}, preferences=preferences)
     model.save(arguments.output, overwrite=True, smallest=True)
 
 

@@ -10,11 +10,14 @@ if TYPE_CHECKING:
     from caseframe.errors import CaseframeError
     from caseframe.evaluation.pseudo import evaluate_pseudo
     from caseframe.evaluation.ratings import evaluate_ratings
+    from caseframe.evaluation.roles import evaluate_roles
     from caseframe.extraction import extract
     from caseframe.model import Model, load
     from caseframe.pipeline import learn
     from caseframe.preferences.model import Preferences
     from caseframe.preferences.settings import PreferenceSettings
+    from caseframe.roles.model import Roles
+    from caseframe.roles.settings import RoleSettings
 
 __all__ = [
     "CaseframeError",
@@ -22,8 +25,11 @@ __all__ = [
     "PreferenceSettings",
     "Preferences",
     "Reading",
+    "RoleSettings",
+    "Roles",
     "evaluate_pseudo",
     "evaluate_ratings",
+    "evaluate_roles",
     "extract",
     "learn",
     "load",
@@ -38,6 +44,9 @@ _MODULES = {
     "Reading": "corpus.reading",
     "evaluate_pseudo": "evaluation.pseudo",
     "evaluate_ratings": "evaluation.ratings",
+    "RoleSettings": "roles.settings",
+    "Roles": "roles.model",
+    "evaluate_roles": "evaluation.roles",
     "extract": "extraction",
     "learn": "pipeline",
     "load": "model",

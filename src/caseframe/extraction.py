@@ -3,27 +3,22 @@
 import hashlib
 import json
 import logging
-import os
-import threading
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, overload
+from typing import overload
 
-import loky
 import polars as pl
 
 from caseframe import __version__
-from caseframe.corpus import conllu, parser
 from caseframe.corpus.chunks import Chunk, read_chunks
 from caseframe.corpus.files import Inputs, PathLike, find_files
+from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.output import check_output, replacing, write_table
-from caseframe.corpus.pipelines import find_pipeline
 from caseframe.corpus.reading import Reading
+from caseframe.corpus.sentences import Parsed
 from caseframe.corpus.tables import free_name
 from caseframe.errors import CaseframeError
 from caseframe.events.table import find_events
@@ -34,8 +29,6 @@ from caseframe.storage.drafts import draft_folder
 log = logging.getLogger(__name__)
 
 Tables = dict[str, pl.DataFrame]
-# Each process has a core to itself, so threads of its own would only get in the others' way.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
 
 @dataclass
@@ -45,29 +38,35 @@ class Size:
     events: int = 0
 
 
-def analyse(chunk: Chunk, pipeline: str | None, language: str | None) -> Tables:
-    """All the work on one chunk. It depends on no other, so it can run anywhere."""
-    parsed = conllu.parse(chunk) if pipeline is None else parser.parse(chunk, pipeline)
+def analyse(parsed: Parsed, language: str | None) -> Tables:
     return {"sentences": parsed.sentences, "tokens": parsed.tokens, "events": find_events(parsed, language)}
 
 
 def build_corpus(
     paths: Sequence[Path], folder: Path, reading: Reading, tables: Sequence[str] = TABLES
 ) -> tuple[Corpus, Size]:
-    """Write `tables` into `folder`, keeping the chunks there that this input would give again."""
-    size, names, reused = Size(), set(), 0
+    """Write `tables` into `folder`, keeping the first chunks there if this input would give them again."""
     for table in tables:
         (folder / table).mkdir(parents=True, exist_ok=True)
-    with ExitStack() as pools, progress("Reading", "tokens") as bar:
-        for name, job in start_jobs(read_chunks(paths, reading), folder / "events", reading, pools):
-            if job is None:
+    size, reused, names = Size(), 0, []
+
+    def unfinished() -> Iterator[Chunk]:
+        nonlocal size, reused
+        for name, chunk in named(read_chunks(paths, reading), reading):
+            names.append(name)
+            if len(names) == reused + 1 and (folder / "events" / name).exists():
                 size = Size(**json.loads(pl.read_parquet_metadata(folder / "events" / name)["corpus_so_far"]))
                 reused += 1
             else:
-                size = write_chunk(job.result(), size, [folder / table / name for table in tables])
-            names.add(name)
+                yield chunk
+
+    results = map_chunks(unfinished(), reading, lambda _, parsed: analyse(parsed, reading.language))
+    with closing(results), progress("Reading", "tokens") as bar:
+        for number, result in enumerate(results):
+            size = write_chunk(result, size, [folder / table / names[reused + number] for table in tables])
             bar.update(size.tokens - bar.n)
-    for stale in [path for path in folder.glob("*/*") if path.name not in names]:
+    current = set(names)
+    for stale in [path for path in folder.glob("*/*") if path.name not in current]:
         stale.unlink()
     if reused:
         log.info("Carried on from %d finished chunk(s).", reused)
@@ -77,56 +76,14 @@ def build_corpus(
     return Corpus(folder), size
 
 
-def start_jobs(
-    chunks: Iterable[Chunk], finished: Path, reading: Reading, pools: ExitStack
-) -> Iterator[tuple[str, Future[Tables] | None]]:
-    """Each chunk's file name and job, in order, with a few more under way. A finished chunk has no job.
-
-    A name holds a digest of the settings and of all the input so far, since numbering runs on
-    from chunk to chunk.
-    """
-    workers = reading.workers or loky.cpu_count()
-    threads = ThreadPoolExecutor(workers)
-    pools.callback(threads.shutdown, cancel_futures=True)
-    processes: Executor | None = None
+def named(chunks: Iterable[Chunk], reading: Reading) -> Iterator[tuple[str, Chunk]]:
+    """A name holds a digest of the settings and of all the input so far, since numbering runs on."""
     digest = hashlib.sha256(repr((__version__, reading.language, reading.parser)).encode())
-    window: deque[tuple[str, Future[Tables] | None]] = deque()
     for number, chunk in enumerate(chunks):
         for piece in chunk:
             digest.update(repr(piece).encode(errors="replace"))
             digest.update(piece.text.encode(errors="replace"))
-        name = f"{number:06d}-{digest.hexdigest()[:16]}.parquet"
-        if (finished / name).exists():
-            job = None
-        elif chunk[0].columns:
-            job = threads.submit(analyse, chunk, None, reading.language)
-        else:
-            pipeline = find_pipeline(reading.language, reading.parser)
-            processes = processes or start_processes(workers, pools)
-            job = processes.submit(analyse, chunk, pipeline, reading.language)
-        window.append((name, job))
-        if len(window) > workers + 1:
-            yield window.popleft()
-    yield from window
-
-
-def start_processes(workers: int, pools: ExitStack) -> Executor:
-    """spaCy needs processes. These are not forked, which JAX forbids, and need no `__main__` guard."""
-    pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))
-    pools.callback(pool.shutdown, kill_workers=True)
-    return pool
-
-
-def end_with(parent: int) -> None:
-    """Make a worker exit once its parent has been killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            threading.Event().wait(1)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+        yield f"{number:06d}-{digest.hexdigest()[:16]}.parquet", chunk
 
 
 def write_chunk(tables: Tables, before: Size, paths: Sequence[Path]) -> Size:

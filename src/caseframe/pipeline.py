@@ -3,25 +3,32 @@
 import logging
 import tempfile
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from caseframe.corpus import conllu
+from caseframe.corpus.chunks import read_chunks
 from caseframe.corpus.files import Inputs, PathLike, find_files
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.extraction import build_corpus
 from caseframe.learning.vectors import check_pretrained
-from caseframe.model import Model, load
+from caseframe.model import PARTS, Model, load
 from caseframe.preferences.counts import add_up, count_events, count_forms, count_table, tuple_header
 from caseframe.preferences.lexicon import count_words
 from caseframe.preferences.model import Preferences
 from caseframe.preferences.settings import PreferenceSettings
 from caseframe.preferences.slots import CLASSES
 from caseframe.preferences.training import train_preferences
+from caseframe.roles.model import Roles
+from caseframe.roles.priors import NONE, read_priors
+from caseframe.roles.settings import RoleSettings
+from caseframe.roles.training import train_roles
 from caseframe.storage.corpus import Corpus
 from caseframe.storage.drafts import draft_folder
 from caseframe.storage.folders import CORPUS, check_target
@@ -34,15 +41,20 @@ LEAST_ENGLISH_SHARE = 0.6
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the input says: its counts of tuples, and for text, its corpus."""
+    """What the input says: the counts of its tables of tuples, and for text, its corpus."""
 
-    counts: pl.DataFrame
+    tables: list[pl.DataFrame]
     corpus: Corpus | None
     description: dict[str, Any]
 
+    @cached_property
+    def counts(self) -> pl.DataFrame:
+        counts = [*self.tables, count_events(self.corpus)] if self.corpus else self.tables
+        return counts[0] if len(counts) == 1 else add_up(counts)
+
 
 def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mapping[str, str]) -> Evidence:
-    """Count the tuples of tables, and those of any text, whose corpus goes into `folder`."""
+    """Read the input. The corpus of any text goes into `folder`."""
     headers = {path: tuple_header(path, columns, reading.text_column, reading.encoding) for path in paths}
     counts = [count_table(header, columns) for header in headers.values() if header]
     # Names alone: a model is made to be shared, and a path says more than its owner may wish.
@@ -50,10 +62,9 @@ def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mappi
     corpus = None
     if texts := [path for path, header in headers.items() if header is None]:
         corpus, size = build_corpus(texts, folder, reading)
-        counts.append(count_events(corpus))
         parser = reading.parser and Path(reading.parser).name
         description |= asdict(size) | {"language": reading.language, "parser": parser}
-    return Evidence(counts[0] if len(counts) == 1 else add_up(counts), corpus, description)
+    return Evidence(counts, corpus, description)
 
 
 def word_forms(evidence: Evidence) -> list[pl.DataFrame]:
@@ -82,11 +93,34 @@ def load_start(settings: PreferenceSettings) -> Preferences | None:
     return start
 
 
+def prepare_roles(settings: RoleSettings, reading: Reading) -> Callable[[Corpus], Roles]:
+    """Read all that the settings name, so that a fault in it shows before the long work."""
+    start = load(settings.start).roles if settings.start else None
+    if start is not None and start.settings.method != "prototypes":
+        raise CaseframeError(f"--start needs a model of --method prototypes, not {start.settings.method}.")
+    if start is not None and settings.priors:
+        raise CaseframeError("The model given to --start brings its own priors. Leave --priors out.")
+    read_priors(settings.priors or NONE)
+    labelled = []
+    for chunk in read_chunks(find_files(settings.labelled), reading) if settings.labelled else ():
+        if "marks" not in chunk[0].columns:
+            raise CaseframeError(f"{chunk[0].source} has no columns of roles, so it can't serve as --labelled.")
+        labelled.append(conllu.parse(chunk))
+    return partial(train_roles, settings=settings, reading=reading, start=start, labelled=labelled)
+
+
+def matching_roles(preferences: PreferenceSettings) -> RoleSettings:
+    start = preferences.start if preferences.start and "roles" in load(preferences.start).parts else None
+    return RoleSettings(seed=preferences.seed, pretrained=preferences.pretrained, start=start)
+
+
 def learn(
     inputs: Inputs,
     output: PathLike | None = None,
     *,
+    only: Iterable[str] | None = None,
     preferences: PreferenceSettings | None = None,
+    roles: RoleSettings | None = None,
     reading: Reading | None = None,
     columns: Mapping[str, str] | None = None,
     keep_corpus: bool = True,
@@ -94,21 +128,32 @@ def learn(
 ) -> Model:
     """Learn from files and folders of text, CoNLL-U or tuples.
 
-    With `output`, the model is saved there, and a run that was interrupted carries on. `columns`
-    maps slots to the columns of tuple tables that have other names.
+    With `output`, the model is saved there, and a run that was interrupted carries on. `only` names
+    the parts to learn: `preferences`, `roles`. Tables of tuples teach preferences alone. Unless
+    `roles` is given, it shares `seed`, `start` and `pretrained` with `preferences`. `columns` maps
+    slots to the columns of tuple tables that have other names.
     """
-    paths, settings = find_files(inputs), preferences or PreferenceSettings()
-    target = None if output is None else Path(output)
+    paths, reading, wanted = find_files(inputs), reading or Reading(), chosen_parts(only)
+    preferences, target = preferences or PreferenceSettings(), None if output is None else Path(output)
     if target is not None:
         check_target(target, overwrite=overwrite)
-    if settings.pretrained:
-        check_pretrained(settings.pretrained)
-    start = load_start(settings)
+    roles = roles or matching_roles(preferences)
+    for source in filter(None, (preferences.pretrained, roles.pretrained)):
+        check_pretrained(source)
+    start = load_start(preferences) if "preferences" in wanted else None
+    learn_roles = prepare_roles(roles, reading) if "roles" in wanted else None
 
     def train(folder: Path) -> Model:
-        evidence = gather(paths, folder / CORPUS, reading or Reading(), columns or {})
-        trained = train_preferences(evidence.counts, settings, forms=word_forms(evidence), start=start)
-        return Model(trained, evidence.description, evidence.corpus if keep_corpus else None)
+        evidence, parts = gather(paths, folder / CORPUS, reading, columns or {}), dict[str, Any]()
+        if "preferences" in wanted:
+            parts["preferences"] = train_preferences(
+                evidence.counts, preferences, forms=word_forms(evidence), start=start
+            )
+        if learn_roles and evidence.corpus:
+            parts["roles"] = learn_roles(evidence.corpus)
+        if not parts:
+            raise CaseframeError("Roles are learnt from sentences, and the input has only tables of tuples. Give text.")
+        return Model.of(evidence.description, evidence.corpus if keep_corpus else None, **parts)
 
     if target is None:
         scratch = tempfile.TemporaryDirectory(prefix="caseframe-")
@@ -120,3 +165,12 @@ def learn(
         model.write(target, draft, overwrite=overwrite)
     log.info(f"Saved the model in {target}.")
     return replace(model, corpus=model.corpus and Corpus((target / CORPUS).resolve()))
+
+
+def chosen_parts(only: Iterable[str] | None) -> set[str]:
+    names = {
+        "preferences" if name == "prefs" else name for name in ([only] if isinstance(only, str) else only or PARTS)
+    }
+    if strange := names - set(PARTS):
+        raise CaseframeError(f"'{min(strange)}' is not a part of a model. Choose from {', '.join(PARTS)}.")
+    return names

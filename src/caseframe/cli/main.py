@@ -12,12 +12,15 @@ import caseframe
 from caseframe.cli import options
 from caseframe.cli.preferences import prefs
 from caseframe.cli.printing import aligned
+from caseframe.cli.roles import roles
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
-from caseframe.model import DATA
+from caseframe.model import DATA, PARTS
 
 
-@click.group(commands=[prefs], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    commands=[prefs, roles], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(caseframe.__version__, message="caseframe %(version)s")
 def app() -> None:
     """Learn who does what to whom from unlabelled text.
@@ -54,13 +57,15 @@ def demo() -> None:
 @app.command()
 @options.inputs
 @options.folder
-@click.option("--only", type=click.Choice(["prefs", "preferences"]), help="Learn this part alone.")
+@click.option(
+    "--only", type=click.Choice(["prefs", *PARTS]), multiple=True, help="Learn this part alone. Can be repeated."
+)
 @options.overwrite
 @options.columns
 @options.training
 @options.reading
-def learn(only: str | None, **values: Any) -> None:
-    """Learn a model from a corpus, and keep its sentences and events. An interrupted run carries on."""
+def learn(**values: Any) -> None:
+    """Learn preferences and roles from a corpus, and keep its sentences and events. An interrupted run carries on."""
     caseframe.learn(**values)
 
 

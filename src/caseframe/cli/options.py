@@ -12,6 +12,7 @@ from caseframe.errors import CaseframeError
 from caseframe.model import ENGLISH
 from caseframe.preferences.settings import PreferenceSettings
 from caseframe.preferences.slots import SLOTS
+from caseframe.roles.settings import RoleSettings
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -66,6 +67,11 @@ TRAINING = {
     "nouns": "One table of embeddings for all noun slots, or one each.",
     "optimizer": "How a network learns.",
 }
+ROLE_TRAINING = {name: TRAINING[name] for name in ("method", "seed", "start", "pretrained")} | {
+    "priors": "A file of prior knowledge, or en, de or none. Default: that of the corpus's language.",
+    "labelled": "A file with labelled roles, to train on as well. The model takes their names.",
+    "passes": "The passes of reconstruction; 0 turns it off. Default: to suit the corpus.",
+}
 
 
 def grouped(name: str, build: Callable[..., Any], options: Mapping[str, Mapping[str, Any]]) -> Decorator:
@@ -102,6 +108,7 @@ def from_settings(name: str, settings: type, texts: Mapping[str, str]) -> Decora
 
 reading = from_settings("reading", Reading, READING)
 training = from_settings("preferences", PreferenceSettings, TRAINING)
+role_training = from_settings("roles", RoleSettings, ROLE_TRAINING)
 words = grouped(
     "words",
     lambda **words: {slot: word for slot, word in words.items() if word is not None},

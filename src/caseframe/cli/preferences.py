@@ -31,7 +31,7 @@ def prefs() -> None:
 @options.reading
 def train(**values: Any) -> None:
     """Learn preferences from a corpus or from tables of tuples. The model keeps no text."""
-    caseframe.learn(**values, keep_corpus=False)
+    caseframe.learn(**values, only=["preferences"], keep_corpus=False)
 
 
 @prefs.command()

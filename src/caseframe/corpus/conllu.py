@@ -1,4 +1,4 @@
-"""Reading CoNLL-U and CoNLL-U Plus."""
+"""Reading CoNLL-U, CoNLL-U Plus, and their relatives that mark predicates and arguments."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from typing import NoReturn
 import numpy as np
 import polars as pl
 
+from caseframe.corpus import marks
 from caseframe.corpus.files import open_text
 from caseframe.corpus.sentences import SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
 from caseframe.errors import CaseframeError
@@ -44,8 +45,9 @@ def read_pieces(path: Path, encoding: str) -> Iterator[Piece]:
 
 
 def declared_columns(text: str, path: Path) -> tuple[str, ...]:
-    declaration = DECLARATION.match(text)
-    columns = tuple(declaration[1].lower().split()) if declaration else COLUMNS
+    if not (declaration := DECLARATION.match(text)):
+        return marks.marked_layout(text) or COLUMNS
+    columns = tuple(declaration[1].lower().split())
     if missing := [name.upper() for name in REQUIRED if name not in columns]:
         raise CaseframeError(f"{path}, line 1: global.columns lacks {', '.join(missing)}. Events need parsed text.")
     return columns
@@ -85,16 +87,24 @@ def parse(pieces: Sequence[Piece]) -> Parsed:
     check_lines(lines.filter(pl.col("token").is_null()), words, pieces)
     words = words.with_columns(sentence=pl.col("block").rle_id().cast(pl.Int64))
     check_trees(words, pieces)
+    if "upos" not in pieces[0].columns:
+        words = words.with_columns(upos=marks.universal_tags(words["xpos"]))
     form, lemma = pl.col("form"), pl.col("lemma")
     unlemmatised = pl.when(pl.col("upos") == "PROPN").then(form).otherwise(form.str.to_lowercase())
     tokens = words.with_columns(
         pl.col("xpos", "feats", "misc").fill_null("_"),
         lemma=pl.when(lemma != "_").then(lemma).otherwise(unlemmatised),
         head=pl.col("parent"),
+        marks=pl.col("marks").fill_null(marks.EMPTY) if "marks" in words else pl.lit(None, pl.String),
     )
     starts = words.select("sentence", "piece", "row", "line").filter(words["token"] == 1)
     sentences = starts.join_asof(documents(lines, pieces), on="row")
     return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()))
+
+
+def whole_lines(pieces: Sequence[Piece]) -> pl.Series:
+    """The text of each row of `read_lines`."""
+    return pl.Series([f"{piece.text}\n" for piece in pieces]).str.split("\n").explode()
 
 
 def read_lines(pieces: Sequence[Piece]) -> pl.DataFrame:
@@ -102,14 +112,18 @@ def read_lines(pieces: Sequence[Piece]) -> pl.DataFrame:
     columns = pieces[0].columns
     texts = [piece.text.encode() for piece in pieces]
     sizes = 2 + np.array([np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")) for text in texts])
-    lines = pl.read_csv(
-        b"".join([b"\t".join([b"#"] * len(columns)), b"\n", *(part for text in texts for part in (text, b"\n\n"))]),
-        has_header=False,
-        separator="\t",
-        quote_char=None,
-        schema=dict.fromkeys(columns, pl.String),
-        truncate_ragged_lines=True,
-    ).rechunk()[1:]
+    if columns[-1] == "marks":
+        fields = whole_lines(pieces).str.splitn("\t", len(columns)).struct.rename_fields(columns)
+        lines = fields.struct.unnest().select(pl.all().replace("", None))
+    else:
+        lines = pl.read_csv(
+            b"".join([b"\t".join([b"#"] * len(columns)), b"\n", *(part for text in texts for part in (text, b"\n\n"))]),
+            has_header=False,
+            separator="\t",
+            quote_char=None,
+            schema=dict.fromkeys(columns, pl.String),
+            truncate_ragged_lines=True,
+        ).rechunk()[1:]
     rows = np.arange(sizes.sum())
     first_lines = np.array([piece.line for piece in pieces])
     return lines.with_columns(
@@ -147,7 +161,7 @@ def refuse(row: pl.DataFrame, pieces: Sequence[Piece], cause: str) -> NoReturn:
 
 
 def check_lines(others: pl.DataFrame, words: pl.DataFrame, pieces: Sequence[Piece]) -> None:
-    layout = f"A token's line has {len(pieces[0].columns)} columns, separated by tabs, with _ for an empty one."
+    layout = f"A token's line has {len(set(pieces[0].columns) - {'marks'})} columns, separated by tabs, with _ for an empty one."
     blank = (pl.col("id").fill_null("").str.strip_chars() == "") & pl.col("form").is_null()
     harmless = blank | pl.col("id").str.contains(r"^(#|\d+[-.]\d+$)").fill_null(False)
     faults = [

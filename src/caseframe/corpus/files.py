@@ -26,7 +26,7 @@ class Format(Enum):
     TEXT = (".txt", ".text", ".md")
     JSON_LINES = (".jsonl", ".ndjson")
     TABLE = (".csv", ".tsv", ".tab")
-    CONLLU = (".conllu", ".conllup", ".conll", ".cupt")
+    CONLLU = (".conllu", ".conllup", ".conll", ".conll09", ".cupt")
 
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}

@@ -15,12 +15,13 @@ FORMULA = r"^(?:[=@\t\r]|[+-].)"
 NUMBER = r"^[+-][\d.,]+$"
 
 
-def check_output(path: Path | None, inputs: Iterable[Path] = ()) -> None:
+def check_output(path: Path | None, inputs: Iterable[Path] = (), *, also: tuple[str, ...] = ()) -> None:
     """Refuse an output that can't be written, or that would replace an input, before the work starts."""
     if path is None:
         return
-    if path.suffix.lower() not in (*SEPARATORS, ".parquet") or path.is_dir():
-        raise CaseframeError(f"Can't write a table to {path}. Name a file that ends in .csv, .tsv or .parquet.")
+    if path.suffix.lower() not in (*SEPARATORS, ".parquet", *also) or path.is_dir():
+        endings = ", ".join((*also[:1], ".csv", ".tsv"))
+        raise CaseframeError(f"Can't write to {path}. Name a file that ends in {endings} or .parquet.")
     if not path.parent.is_dir():
         raise CaseframeError(f"Can't write {path}: the folder {path.parent} does not exist. Create it first.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):

@@ -79,6 +79,7 @@ def parse(pieces: Sequence[Piece], pipeline_name: str) -> Parsed:
         misc=pl.Series(["SpaceAfter=No", "_"]).gather(spaced),
         lemma=pl.when(pl.col("lemma") == "_").then("form").otherwise("lemma"),
         line=lines,
+        marks=None,
     )
     piece_of = np.repeat([number for number, *_ in found], [len(array) for array in arrays])[starts]
     about = pl.DataFrame({name: [getattr(p, name) for p in pieces] for name in ("source", "document", "metadata")})

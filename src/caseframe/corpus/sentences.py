@@ -17,6 +17,7 @@ TOKEN_SCHEMA = pl.Schema(
         "deprel": pl.String,
         "misc": pl.String,
         "line": pl.Int64,
+        "marks": pl.String,
     }
 )
 SENTENCE_SCHEMA = pl.Schema(
@@ -43,7 +44,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Parsed:
-    """A row for each sentence and one for each token. Sentences are numbered from 0, in order."""
+    """A row for each sentence and one for each token. Sentences are numbered in order: by a reader, from 0."""
 
     sentences: pl.DataFrame
     tokens: pl.DataFrame

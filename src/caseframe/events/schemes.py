@@ -1,5 +1,6 @@
 """What the dependency labels of each scheme mean. The rules themselves know no label."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -66,8 +67,8 @@ class Scheme:
     language: str | None = None
 
     def relation(self, label: str) -> Relation | None:
-        """A subtype that is not listed, such as `obl:tmod`, means what its main type means."""
-        for name in (label.lower(), label.lower().partition(":")[0]):
+        """A subtype that is not listed, such as `obl:tmod` or `LOC-TMP`, means what its main type means."""
+        for name in (label.lower(), re.split("[:-]", label.lower())[0]):
             for relation, labels in self.labels.items():
                 if name in labels.split():
                     return relation
@@ -193,4 +194,33 @@ SPACY_GERMAN = Scheme(
     language="de",
 )
 
-SCHEMES = (UNIVERSAL, SPACY_ENGLISH, SPACY_GERMAN)
+# A marker heads its clause here, and is demoted as a preposition is.
+CONLL_ENGLISH = Scheme(
+    "CoNLL-2009 English",
+    {
+        R.SUBJECT: "sbj",
+        R.OBJECT: "obj",
+        R.OBLIQUE: "adv loc tmp mnr prp dir ext bnf dtv put loc-prd prd-prp prd-tmp",
+        R.AGENT: "lgs",
+        R.COMPLEMENT: "prd oprd",
+        R.CONJUNCT: "coord",
+        R.NAME: "name title",
+        R.PARTICLE: "prt",
+        R.UNDER_PREPOSITION: "pmod im sub",
+        R.UNDER_AUXILIARY: "vc",
+        R.UNDER_COORDINATOR: "conj",
+        R.OTHER: "root nmod amod appo dep p prn suffix hmod hyph posthon voc extr",
+    },
+    (
+        Special("adv loc tmp mnr prp dir ext", R.ADVERB, tags="ADV ADJ"),
+        Special("obj", R.CLAUSE, tags=f"{VERBS} IN"),
+        Special("obj oprd prd", R.OPEN_CLAUSE, tags="TO VBG"),
+        Special("nmod", R.ADJECTIVE, tags="ADJ"),
+        Special("nmod", R.DETERMINER, tags="DET"),
+        Special("nmod", R.RELATIVE_CLAUSE, tags=VERBS),
+        Special("nmod appo", R.NOUN_CLAUSE, tags="TO VBG VBN"),
+    ),
+    language="en",
+)
+
+SCHEMES = (UNIVERSAL, SPACY_ENGLISH, SPACY_GERMAN, CONLL_ENGLISH)

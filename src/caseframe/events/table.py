@@ -6,7 +6,7 @@ import polars as pl
 from caseframe.corpus.sentences import Parsed
 from caseframe.events.arguments import ADJECTIVE, SLOTS, Arguments
 from caseframe.events.clauses import Clauses
-from caseframe.events.languages import Language
+from caseframe.events.languages import ANY_LANGUAGE, Language
 from caseframe.events.recognition import recognise_language, recognise_scheme
 from caseframe.events.schemes import Scheme
 from caseframe.events.tree import Tree
@@ -34,22 +34,24 @@ EVENT_SCHEMA = pl.Schema(
 )
 
 
-def find_events(parsed: Parsed, language: str | None = None) -> pl.DataFrame:
-    """The events of these sentences, numbered from 0. Each file may have its own scheme and language."""
+def find_trees(parsed: Parsed, language: str | None = None, *, neutral: bool = False) -> list[Tree]:
+    """Each file may have its own scheme and language. `neutral` trees know no list of words."""
     alike: dict[tuple[str, Language], tuple[Scheme, list[pl.DataFrame]]] = {}
     spans = parsed.sentences.group_by("source", maintain_order=True).agg(pl.col("sentence").first())
     starts = [*np.searchsorted(parsed.tokens["sentence"].to_numpy(), spans["sentence"]), parsed.tokens.height]
     for source, start, end in zip(spans["source"], starts, starts[1:], strict=False):
         tokens = parsed.tokens[start:end]
         scheme = recognise_scheme(tokens, source)
-        words = recognise_language(tokens, scheme.language or language)
+        words = ANY_LANGUAGE if neutral else recognise_language(tokens, scheme.language or language)
         alike.setdefault((scheme.name, words), (scheme, []))[1].append(tokens)
-    if not alike:
+    return [Tree(pl.concat(tables, rechunk=True), scheme, words) for (_, words), (scheme, tables) in alike.items()]
+
+
+def find_events(parsed: Parsed, language: str | None = None) -> pl.DataFrame:
+    """The events of these sentences, numbered from 0."""
+    if not (trees := find_trees(parsed, language)):
         return EVENT_SCHEMA.to_frame()
-    rows = pl.concat(
-        argument_rows(Tree(pl.concat(tables, rechunk=True), scheme, words))
-        for (_, words), (scheme, tables) in alike.items()
-    )
+    rows = pl.concat(map(argument_rows, trees))
     rows = rows.sort("sentence", "predicate_token", "slot", "argument_token")
     about = parsed.sentences.select("document", "source", "metadata")[rows["sentence"]]
     event = pl.struct("sentence", "predicate_token", pl.col("slot") == ADJECTIVE).rle_id()

@@ -55,6 +55,7 @@ class Tree:
         self.index = np.arange(self.none + 1)
         token, head = (tokens[name].to_numpy() for name in ("token", "head"))
         self.head: Tokens = np.append(np.where(head == 0, self.none, self.index[:-1] + head - token), self.none)
+        self.original_head = self.head.copy()
         self.upos, self.xpos, self.feats = (Column(tokens[name]) for name in ("upos", "xpos", "feats"))
         self.lemma = Column(tokens["lemma"], lower=True)
         self.verb = self.upos.among(VERBS)

@@ -29,6 +29,9 @@ STEPS_IN_CALL = 16
 PATIENCE = 2
 LEAST_GAIN = 0.002
 LBFGS_ITERATIONS = 3
+LBFGS_DENSE_SCALE = 0.3
+# The whole step would fit the batch, and undo what the others taught.
+LBFGS_PACE = 0.3
 
 
 class Parameters(NamedTuple):
@@ -163,9 +166,17 @@ def lbfgs_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, b
         distinct[name] = jnp.unique(rows, size=rows.size, fill_value=len(tables[name]) - 1)
         places[name] = [jnp.searchsorted(distinct[name], part) for part in batch.rows[name]]
     start, unflatten = ravel_pytree(({name: rows_of(tables[name], distinct[name]) for name in tables}, dense))
+    # The curvature of a parameter grows with its uses in the batch, and a short memory can't learn that.
+    uses = {
+        name: sum(jnp.bincount(part.ravel(), length=len(distinct[name])) for part in places[name]) for name in tables
+    }
+    row_scales = {
+        name: jnp.broadcast_to(uses[name].clip(1) ** -0.5, unflatten(start)[0][name].T.shape).T for name in tables
+    }
+    scales, _ = ravel_pytree((row_scales, jax.tree.map(lambda value: jnp.full_like(value, LBFGS_DENSE_SCALE), dense)))
 
     def objective(point: Array) -> Array:
-        rows, dense = unflatten(point)
+        rows, dense = unflatten(start + scales * point)
         return loss(gather(rows, Batch(places, {})) | constants, dense, batch.data)
 
     solver = optax.lbfgs(memory_size=LBFGS_ITERATIONS, linesearch=optax.scale_by_backtracking_linesearch(10))
@@ -176,8 +187,8 @@ def lbfgs_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, b
         change, memory = solver.update(gradient, memory, point, value=value, grad=gradient, value_fn=objective)
         return point + change, memory
 
-    end, _ = jax.lax.fori_loop(0, LBFGS_ITERATIONS, iterate, (start, solver.init(start)))
-    row_changes, dense_changes = unflatten(pace * (end - start))
+    end, _ = jax.lax.fori_loop(0, LBFGS_ITERATIONS, iterate, (jnp.zeros_like(start), solver.init(start)))
+    row_changes, dense_changes = unflatten(LBFGS_PACE * pace * scales * end)
     tables = {name: add_to_rows(table, distinct[name], row_changes[name]) for name, table in tables.items()}
     return state._replace(parameters=Parameters(tables, jax.tree.map(jnp.add, dense, dense_changes)))
 

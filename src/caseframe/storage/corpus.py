@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from caseframe.corpus.sentences import Parsed
 from caseframe.errors import CaseframeError
 
 TABLES = ("sentences", "tokens", "events")
@@ -25,6 +26,10 @@ class Corpus:
         if not (files := self.files(table)):
             raise CaseframeError(f"{self.folder} has no {table}. Run `caseframe learn` again to rebuild it.")
         return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+
+    def parsed(self) -> Iterator[Parsed]:
+        """One chunk at a time, with the corpus's own numbers for sentences."""
+        return map(Parsed, self.chunks("sentences"), self.chunks("tokens"))
 
     def chunks(self, table: str, columns: list[str] | None = None) -> Iterator[pl.DataFrame]:
         """A table, one chunk at a time."""

@@ -1,12 +1,16 @@
 """Model folders: a manifest, and the files that it vouches for."""
 
+import io
 import json
 import os
+import re
 import shutil
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from caseframe import __version__
 from caseframe.errors import CaseframeError
@@ -14,6 +18,10 @@ from caseframe.errors import CaseframeError
 FORMAT = 1
 MANIFEST = "model.json"
 CORPUS = "corpus"
+# No name in a manifest can lead out of its folder.
+FILE_NAME = re.compile(r"[a-z]+/[a-z]+\.[a-z]+")
+# A query reads only the groups of rows that hold its word.
+ROWS_IN_GROUP = 131_072
 # What a file manager leaves in any folder that it has shown.
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -51,14 +59,29 @@ def checksum(manifest: Mapping[str, Any]) -> str:
     return fingerprint(json.dumps(manifest, sort_keys=True).encode())
 
 
-def read_file(folder: Path, manifest: Mapping[str, Any], name: str) -> bytes:
-    """`name` comes from the code, never from the manifest, so nothing outside the folder is asked for."""
-    if not (folder / name).is_file():
-        raise damaged(folder, f"{name} is missing")
-    content = (folder / name).read_bytes()
-    if fingerprint(content) != manifest["files"].get(name):
-        raise damaged(folder, f"{name} is not the file that was saved")
-    return content
+def read_files(folder: Path, manifest: Mapping[str, Any]) -> Callable[[str], bytes]:
+    """Check every file now, and give a function that hands out their contents."""
+    contents = {}
+    for name, expected in manifest["files"].items():
+        path = folder / name
+        if not FILE_NAME.fullmatch(name) or not path.is_file():
+            raise damaged(folder, f"{name} is missing")
+        contents[name] = path.read_bytes()
+        if fingerprint(contents[name]) != expected:
+            raise damaged(folder, f"{name} is not the file that was saved")
+
+    def read(name: str) -> bytes:
+        if name not in contents:
+            raise damaged(folder, f"{name} is missing")
+        return contents[name]
+
+    return read
+
+
+def parquet(table: pl.DataFrame, *, smallest: bool) -> bytes:
+    file = io.BytesIO()
+    table.rechunk().write_parquet(file, row_group_size=ROWS_IN_GROUP, compression_level=19 if smallest else 3)
+    return file.getvalue()
 
 
 def check_target(folder: Path, *, overwrite: bool) -> None:

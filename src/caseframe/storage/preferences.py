@@ -1,6 +1,5 @@
 """The files of a preference model."""
 
-import io
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -12,17 +11,10 @@ import safetensors.numpy
 from caseframe.preferences.lexicon import Lexicon
 from caseframe.preferences.model import Preferences
 from caseframe.preferences.settings import PreferenceSettings
+from caseframe.storage.folders import parquet
 
 WORDS, FORMS, TUPLES = (f"preferences/{name}.parquet" for name in ("words", "forms", "tuples"))
 WEIGHTS = "preferences/weights.safetensors"
-# A query reads only the groups of rows that hold its head.
-ROWS_IN_GROUP = 131_072
-
-
-def parquet(table: pl.DataFrame, *, smallest: bool = False) -> bytes:
-    file = io.BytesIO()
-    table.rechunk().write_parquet(file, row_group_size=ROWS_IN_GROUP, compression_level=19 if smallest else 3)
-    return file.getvalue()
 
 
 def pack_preferences(model: Preferences, *, smallest: bool) -> tuple[dict[str, Any], dict[str, bytes]]:

@@ -1,0 +1,63 @@
+"""Induced roles against labelled ones, scored verb by verb."""
+
+import polars as pl
+
+from caseframe.corpus.chunks import read_chunks
+from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.jobs import map_chunks
+from caseframe.corpus.reading import Reading
+from caseframe.errors import CaseframeError
+from caseframe.roles.baselines import split_merge, syntactic_function
+from caseframe.roles.instances import IS_LABELLED, find_instances, in_turn, numbered
+from caseframe.roles.labellers import apply
+from caseframe.roles.model import Roles
+from caseframe.roles.priors import NONE, prior_layer
+
+
+def cluster_scores(labelled: pl.DataFrame) -> dict[str, float]:
+    """In percent, from the columns `verb`, `label` and `role`. `across_verbs_b3` alone ignores the verb."""
+    size = pl.col("len").cast(pl.Float64)
+    by_verb, overall = labelled.group_by("verb", "label", "role").len(), labelled.group_by("label", "role").len()
+    purity, collocation = (
+        by_verb.group_by("verb", side).agg(size.max()).select(size.sum()).item() / labelled.height
+        for side in ("role", "label")
+    )
+    precision, recall = (
+        overall.select((size**2 / size.sum().over(side)).sum()).item() / labelled.height for side in ("role", "label")
+    )
+    scores = {"purity": purity, "collocation": collocation, "f1": 2 / (1 / purity + 1 / collocation)}
+    return {
+        name: 100 * score for name, score in (scores | {"across_verbs_b3": 2 / (1 / precision + 1 / recall)}).items()
+    }
+
+
+def evaluate_roles(model: Roles, inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame:
+    """A row for the model and one for each baseline, on the arguments of verbs in files with labelled roles.
+
+    `accuracy` is given for a model that uses the files' own names of roles.
+    """
+    paths, reading = find_files(inputs), reading or Reading()
+
+    def arguments(*, neutral: bool) -> pl.DataFrame:
+        marked = (chunk for chunk in read_chunks(paths, reading) if "marks" in chunk[0].columns)
+        tables = map_chunks(
+            marked, reading, lambda _, parsed: find_instances(parsed, reading.language, neutral=neutral)
+        )
+        return numbered(in_turn(tables).filter(pl.col("predicate_class") == "VERB"))
+
+    neutral = arguments(neutral=True)
+    if neutral.filter(IS_LABELLED).is_empty():
+        raise CaseframeError(f"{paths[0]} has no verbs with labelled roles. Give Universal Propositions or CoNLL-2009.")
+    systems = {
+        "model": apply(model.labellers, neutral if model.settings.priors == NONE else arguments(neutral=False)),
+        "syntax": apply([syntactic_function()], neutral),
+        "rule": apply([prior_layer(NONE)], neutral),
+        "split-merge": apply([split_merge(neutral)], neutral),
+    }
+    rows = []
+    for name, table in systems.items():
+        table = table.filter(IS_LABELLED)
+        right = int((table["role"] == table["label"]).sum())
+        accuracy = 100 * right / table.height if right else None
+        rows.append({"system": name, **cluster_scores(table), "accuracy": accuracy, "arguments": table.height})
+    return pl.DataFrame(rows, schema_overrides={"accuracy": pl.Float64})

@@ -1,0 +1,1 @@
+"""Semantic roles: who is the agent, the patient, the time or the place."""

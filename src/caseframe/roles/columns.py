@@ -1,0 +1,69 @@
+"""Writing roles into the columns of a CoNLL-U file."""
+
+import numpy as np
+import polars as pl
+
+from caseframe.corpus import conllu, marks
+from caseframe.corpus.chunks import Chunk
+from caseframe.corpus.sentences import Parsed
+
+
+def layout_of(chunk: Chunk) -> tuple[str, ...]:
+    """A file with marks keeps its own layout."""
+    return chunk[0].columns if "marks" in chunk[0].columns else marks.SENSE_AFTER_TEN
+
+
+def with_roles(chunk: Chunk, parsed: Parsed, labelled: pl.DataFrame) -> str:
+    """The chunk's own lines, or lines made from its tokens, with the roles in their last columns."""
+    layout = layout_of(chunk)
+    lines = conllu.whole_lines(chunk) if chunk[0].columns in (conllu.COLUMNS, layout) else plain_lines(parsed)
+    rows = lines.str.contains(r"^\d+\t").arg_true()
+    fields = lines.gather(rows).str.splitn("\t", len(layout)).struct.unnest()[:, :-1].fill_null(marks.EMPTY)
+    written = fields.with_columns(marks=new_marks(parsed.tokens, labelled)).select(
+        pl.concat_str(pl.all(), separator="\t")
+    )
+    lines = lines.scatter(rows, written.to_series())
+    blank = lines.str.strip_chars() == ""
+    return "".join((lines.filter(~(blank & blank.shift(fill_value=True))) + "\n").str.join(""))
+
+
+def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
+    sentence = tokens["sentence"].to_numpy()
+    first = np.searchsorted(sentence, labelled["sentence"].to_numpy()) - 1
+    predicate, argument = (first + labelled[name].to_numpy() for name in ("predicate_token", "argument_token"))
+    if tokens["marks"].count():
+        cells = marks.cells(tokens)
+        owner, texts = cells["row"].to_numpy(), cells["label"]
+        starts = np.searchsorted(owner, np.arange(tokens.height))
+        senses = texts.gather(starts)
+        predicates, unnamed = (
+            (~senses.is_in([marks.EMPTY, ""])).arg_true().to_numpy(),
+            (senses == marks.UNLABELLED).arg_true().to_numpy(),
+        )
+    else:
+        predicates = unnamed = np.unique(predicate)
+        widths = 1 + np.bincount(sentence[predicates], minlength=sentence.max(initial=0) + 1)[sentence]
+        owner, starts = np.repeat(np.arange(tokens.height), widths), widths.cumsum() - widths
+        texts = pl.Series([marks.EMPTY]).gather(np.zeros(len(owner), np.uint32))
+
+    def cell(rows: np.ndarray, of: np.ndarray) -> np.ndarray:
+        return starts[rows] + 1 + np.searchsorted(predicates, of) - np.searchsorted(sentence[predicates], sentence[of])
+
+    if not tokens["marks"].count():
+        texts = texts.scatter(cell(predicates, predicates), marks.PREDICATE)
+    # Until frames are induced, each verb is its own.
+    names = tokens["lemma"].gather(unnamed).str.replace_all(r"\s", "-").replace(marks.EMPTY, "verb")
+    texts = texts.scatter(starts[unnamed], names).scatter(cell(argument, predicate), labelled["role"])
+    table = pl.DataFrame({"owner": pl.Series(owner).set_sorted(), "text": texts})
+    return table.group_by("owner", maintain_order=True).agg(pl.col("text").str.join("\t"))["text"]
+
+
+def plain_lines(parsed: Parsed) -> pl.Series:
+    """CoNLL-U for parsed text, with a blank line after each sentence."""
+    cells = [pl.col(name).cast(pl.String).str.replace_all(r"[\t\r\n]", " ") for name in ("token", *conllu.COLUMNS[1:8])]
+    words = parsed.tokens.select("sentence", text=pl.concat_str(*cells, pl.lit("_"), "misc", separator="\t"))
+    document = pl.col("document")
+    openings = parsed.sentences.filter(document.ne_missing(document.shift()))
+    openings = openings.select("sentence", text="# newdoc id = " + document.str.replace_all(r"\s", " "))
+    ends = parsed.sentences.select("sentence", text=pl.lit(""))
+    return pl.concat([openings, words, ends]).sort("sentence", maintain_order=True)["text"]
