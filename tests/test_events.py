@@ -325,7 +325,7 @@ def test_another_language_is_read_from_its_features(tmp_path):
     assert summary(events_of(text, tmp_path)) == "not dát(object=kniha, recipient=Petr)"
 
 
-@pytest.mark.parametrize("labels", [("SBJ", "ROOT", "OPRD"), ("nn", "root", "rcmod"), ("_", "_", "_")])
+@pytest.mark.parametrize("labels", [("Sb", "Pred", "Pnom"), ("nn", "root", "rcmod"), ("_", "_", "_")])
 def test_an_unknown_scheme_is_an_error(labels, tmp_path):
     tree = "dogs:NNS:2:{} eat:VBP:0:{} meat:NN:2:{}".format(*labels)
     with pytest.raises(CaseframeError, match=r"input\.conllu: unknown scheme"):

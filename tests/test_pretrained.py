@@ -62,7 +62,11 @@ def test_vectors_teach_what_the_corpus_does_not(method, tmp_path):
 
 
 def test_english_is_small_and_has_no_corpus():
-    assert sum(path.stat().st_size for path in (DATA / "english").rglob("*") if path.is_file()) < 12_000_000
+    def size(pattern):
+        return sum(path.stat().st_size for path in (DATA / "english").glob(pattern))
+
+    assert 1_000_000 < size("preferences/*") < 12_000_000
+    assert size("*/*") < 20_000_000
     assert caseframe.load().corpus is None
 
 

@@ -110,9 +110,9 @@ def analysed(monkeypatch):
     monkeypatch.setattr(chunks, "CONLLU_CHARACTERS", 1)
     lines, analyse = [], extraction.analyse
 
-    def noted(chunk, *options):
-        lines.append(chunk[0].line)
-        return analyse(chunk, *options)
+    def noted(parsed, *options):
+        lines.append(parsed.tokens["line"][0])
+        return analyse(parsed, *options)
 
     monkeypatch.setattr(extraction, "analyse", noted)
     return lines

@@ -14,17 +14,20 @@ import polars as pl
 import teacher
 from vocabulary import Vocabulary, build_vocabulary, inflections, widened
 
-from caseframe import Model, Preferences, PreferenceSettings, Reading
+from caseframe import Model, Preferences, PreferenceSettings, Reading, Roles, RoleSettings, load
 from caseframe.corpus.files import find_files
-from caseframe.pipeline import gather
+from caseframe.pipeline import Evidence, gather
 from caseframe.preferences.counts import add_up, count_forms, count_tuples, once
 from caseframe.preferences.methods.product import compact
 from caseframe.preferences.slots import BITS, CLASSES
 from caseframe.preferences.training import train_preferences
+from caseframe.roles.summary import EXAMPLE, Summary
+from caseframe.roles.training import train_roles
 
 SETTINGS = PreferenceSettings(
     pretrained="sentence-transformers/all-mpnet-base-v2", min_count=40, passes=3, dimensions=96
 )
+ROLE_SETTINGS = RoleSettings(pretrained="sentence-transformers/all-MiniLM-L6-v2")
 # In each slot, the frequency list weighs as much as this many events.
 LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
@@ -72,20 +75,39 @@ def obliques_apart(counts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def build_preferences(evidence: Evidence) -> Preferences:
+    forms = count_forms(evidence.corpus)
+    vocabulary = build_vocabulary(forms)
+    taught = teacher.Teacher(vocabulary, SETTINGS.seed).teach()
+    return train(evidence.counts, forms, vocabulary, list(taught.values()))
+
+
+def build_roles(evidence: Evidence) -> Roles:
+    """The summary keeps what is frequent, and no pointers to examples: the model has no corpus."""
+    roles = train_roles(evidence.corpus, ROLE_SETTINGS, Reading(), start=None, labelled=[])
+    count = pl.col("count")
+    summary = roles.summary.roles.filter(count >= 3, count.sum().over("verb") >= 20).with_columns(pl.col(EXAMPLE) * 0)
+    forms = roles.summary.forms.filter(pl.col("lemma").is_in(summary["verb"].implode()))
+    return replace(roles, summary=Summary(summary, forms))
+
+
 def main() -> None:
+    builders = {"preferences": build_preferences, "roles": build_roles}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+")
-    parser.add_argument("-o", "--output", required=True)
+    parser.add_argument("-o", "--output", required=True, type=Path)
+    parser.add_argument("--only", choices=builders, help="build this part, and keep the others of the output")
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("caseframe").setLevel(logging.INFO)
+    kept = load(arguments.output) if arguments.only else None
     with TemporaryDirectory() as scratch:
         evidence = gather(find_files(arguments.inputs), Path(scratch), Reading(), {})
-        counts, forms = evidence.counts, count_forms(evidence.corpus)
-    vocabulary = build_vocabulary(forms)
-    taught = teacher.Teacher(vocabulary, SETTINGS.seed).teach()
-    preferences = train(counts, forms, vocabulary, list(taught.values()))
-    model = Model.of(evidence.description | {"teacher": teacher.MODEL}, preferences=preferences)
+        parts = {
+            name: build(evidence) if arguments.only in (None, name) else kept.part(name)
+            for name, build in builders.items()
+        }
+    model = Model.of(evidence.description | {"teacher": teacher.MODEL}, **parts)
     model.save(arguments.output, overwrite=True, smallest=True)
 
 

@@ -47,8 +47,9 @@ class Model:
 
     def part(self, name: str) -> Any:
         if name not in self.parts:
+            present = " and ".join(self.parts)
             raise CaseframeError(
-                f"This model has no {name}, only {' and '.join(self.parts)}. `caseframe learn` on text gives every part."
+                f"This model has no {name}, only {present}. `caseframe learn` on text gives every part."
             )
         return self.parts[name]()
 
@@ -67,7 +68,7 @@ class Model:
         from caseframe.storage.roles import pack_roles
 
         packers: dict[str, Callable[..., Any]] = {"preferences": pack_preferences, "roles": pack_roles}
-        description, files = {"trained_on": dict(self.trained_on)}, {}
+        description, files = {"trained_on": dict(self.trained_on)}, dict[str, bytes]()
         for name in self.parts:
             description[name], own = packers[name](getattr(self, name), smallest=smallest)
             files |= own

@@ -37,7 +37,8 @@ def demo() -> None:
     sample = DATA / "sample.conllu"
     print("Learning from a small sample of parsed sentences.", flush=True)
     logging.getLogger("caseframe").setLevel(logging.ERROR)
-    learnt, english = caseframe.learn(sample).preferences, caseframe.load().preferences
+    model, english = caseframe.learn(sample), caseframe.load().preferences
+    learnt = model.preferences
     rows = [("Farmers", "drank", "tea"), ("Farmers", "drank", "letters"), ("Farmers", "drank", "zorbs")]
     stimuli = pl.DataFrame(rows, schema=["subject", "verb", "object"], orient="row")
     columns = ["sentence", "predicate", "negated", "slot", "preposition", "argument"]
@@ -46,6 +47,7 @@ def demo() -> None:
         "What is drunk? (caseframe prefs rank object --verb drink)": learnt.rank("object", verb="drink", top=5),
         "What is like reading? (caseframe prefs similar --verb read)": learnt.similar(verb="read", top=3),
         "Stimuli (caseframe prefs score)": learnt.score(stimuli)[:, :6],
+        "Who gives what? (caseframe roles show give)": model.roles.show("give", top=3).drop("realisations"),
         "What does a surgeon hold? (the bundled english model)": english.rank(
             "object", subject="surgeon", verb="hold", top=5
         ),

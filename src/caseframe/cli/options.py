@@ -39,7 +39,7 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace a model that
 model = click.option(
     "--model", metavar="MODEL", default=ENGLISH, help="A folder from learn or train. Default: english."
 )
-top = click.option("--top", "-n", default=20, show_default=True, help="How many words to list.")
+top = click.option("--top", "-n", default=20, show_default=True, help="How many rows to list.")
 columns = click.option(
     "--column",
     "columns",

@@ -52,10 +52,11 @@ def label(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Re
 @click.argument("verb", required=False)
 @options.model
 @options.output
-def show(verb: str | None, model: str, output: Path | None) -> None:
+@options.top
+def show(verb: str | None, model: str, output: Path | None, top: int) -> None:
     """List a verb's roles, or all roles, with their realisations, fillers and examples."""
     check_output(output)
-    show_table(load(model).roles.show(verb), output)
+    show_table(load(model).roles.show(verb, top=top), output)
 
 
 @roles.command()

@@ -161,7 +161,8 @@ def refuse(row: pl.DataFrame, pieces: Sequence[Piece], cause: str) -> NoReturn:
 
 
 def check_lines(others: pl.DataFrame, words: pl.DataFrame, pieces: Sequence[Piece]) -> None:
-    layout = f"A token's line has {len(set(pieces[0].columns) - {'marks'})} columns, separated by tabs, with _ for an empty one."
+    count = len(set(pieces[0].columns) - {"marks"})
+    layout = f"A token's line has {count} columns, separated by tabs, with _ for an empty one."
     blank = (pl.col("id").fill_null("").str.strip_chars() == "") & pl.col("form").is_null()
     harmless = blank | pl.col("id").str.contains(r"^(#|\d+[-.]\d+$)").fill_null(False)
     faults = [

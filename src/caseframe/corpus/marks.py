@@ -12,8 +12,7 @@ import polars as pl
 SYNTAX = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel")
 SENSE_AFTER_TEN = (*SYNTAX, "deps", "misc", "marks")
 FLAGGED = (*SYNTAX, "flag", "marks")
-CONLL_2009 = ("id", "form", "lemma", "plemma", "xpos", "ppos", "feats", "pfeat", "head", "phead", "deprel", "pdeprel")
-CONLL_2009 += ("flag", "marks")
+CONLL_2009 = tuple("id form lemma plemma xpos ppos feats pfeat head phead deprel pdeprel flag marks".split())
 # A token's line that only this layout would have. The first that fits wins.
 SIGNS = {
     CONLL_2009: re.compile(r"\n\d+(?:\t[^\t\n]+){5}\t[^\t\n\d][^\t\n]*\t[^\t\n]+\t\d+(?:\t[^\t\n]+){3}\t[Y_]\t"),

@@ -27,7 +27,8 @@ def cluster_scores(labelled: pl.DataFrame) -> dict[str, float]:
     )
     scores = {"purity": purity, "collocation": collocation, "f1": 2 / (1 / purity + 1 / collocation)}
     return {
-        name: 100 * score for name, score in (scores | {"across_verbs_b3": 2 / (1 / precision + 1 / recall)}).items()
+        name: round(100 * score, 2)
+        for name, score in (scores | {"across_verbs_b3": 2 / (1 / precision + 1 / recall)}).items()
     }
 
 
@@ -58,6 +59,6 @@ def evaluate_roles(model: Roles, inputs: Inputs, *, reading: Reading | None = No
     for name, table in systems.items():
         table = table.filter(IS_LABELLED)
         right = int((table["role"] == table["label"]).sum())
-        accuracy = 100 * right / table.height if right else None
+        accuracy = round(100 * right / table.height, 2) if right else None
         rows.append({"system": name, **cluster_scores(table), "accuracy": accuracy, "arguments": table.height})
     return pl.DataFrame(rows, schema_overrides={"accuracy": pl.Float64})

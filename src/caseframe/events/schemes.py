@@ -159,7 +159,7 @@ SPACY_ENGLISH = Scheme(
     language="en",
 )
 
-GERMAN_AUXILIARIES = "AUX VAFIN VAINF VAPP VMFIN VMINF VMPP"
+AUXILIARY_TAGS = "AUX VAFIN VAINF VAPP VMFIN VMINF VMPP"
 SPACY_GERMAN = Scheme(
     "spaCy German (TIGER)",
     {
@@ -188,7 +188,7 @@ SPACY_GERMAN = Scheme(
         Special("nk", R.DETERMINER, tags="DET"),
         Special("nk", R.ADJECTIVE, tags="ADJ"),
         Special("nk", R.UNDER_PREPOSITION, tags=NOMINALS, head_tags="ADP"),
-        Special("oc", R.UNDER_AUXILIARY, tags=VERBS, head_tags=GERMAN_AUXILIARIES),
+        Special("oc", R.UNDER_AUXILIARY, tags=VERBS, head_tags=AUXILIARY_TAGS),
         Special("cj", R.UNDER_COORDINATOR, head_labels="cd"),
     ),
     language="de",

@@ -47,9 +47,3 @@ class Vocabulary:
             rows = values(table, template).replace_strict(own["value"], own["row"], default=0, return_dtype=pl.Int32)
             found.append(rows.to_numpy())
         return found
-
-    def rows_in(self, other: "Vocabulary") -> NDArray[np.int32]:
-        """For each row here, the row of the same feature in `other`."""
-        theirs = other.entries.with_row_index("row", 1)
-        matched = self.entries.join(theirs, on=["template", "value"], how="left", maintain_order="left")
-        return np.append(0, matched["row"].fill_null(0).to_numpy()).astype(np.int32)

@@ -29,9 +29,8 @@ STEPS_IN_CALL = 16
 PATIENCE = 2
 LEAST_GAIN = 0.002
 LBFGS_ITERATIONS = 3
-LBFGS_DENSE_SCALE = 0.3
 # The whole step would fit the batch, and undo what the others taught.
-LBFGS_PACE = 0.3
+LBFGS_PACE = 0.5
 
 
 class Parameters(NamedTuple):
@@ -165,15 +164,15 @@ def lbfgs_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, b
         # The filler that pads this to a fixed size is a row that gets no gradient.
         distinct[name] = jnp.unique(rows, size=rows.size, fill_value=len(tables[name]) - 1)
         places[name] = [jnp.searchsorted(distinct[name], part) for part in batch.rows[name]]
-    start, unflatten = ravel_pytree(({name: rows_of(tables[name], distinct[name]) for name in tables}, dense))
-    # The curvature of a parameter grows with its uses in the batch, and a short memory can't learn that.
-    uses = {
-        name: sum(jnp.bincount(part.ravel(), length=len(distinct[name])) for part in places[name]) for name in tables
-    }
-    row_scales = {
-        name: jnp.broadcast_to(uses[name].clip(1) ** -0.5, unflatten(start)[0][name].T.shape).T for name in tables
-    }
-    scales, _ = ravel_pytree((row_scales, jax.tree.map(lambda value: jnp.full_like(value, LBFGS_DENSE_SCALE), dense)))
+    touched = {name: rows_of(tables[name], distinct[name]) for name in tables}
+    start, unflatten = ravel_pytree((touched, dense))
+
+    def row_scales(name: str) -> Array:
+        """The curvature of a row grows with its uses in the batch, and a short memory can't learn that."""
+        uses = jnp.bincount(jnp.concatenate([part.ravel() for part in places[name]]), length=len(distinct[name]))
+        return jnp.broadcast_to(uses.clip(1) ** -0.5, touched[name].T.shape).T
+
+    scales, _ = ravel_pytree(({name: row_scales(name) for name in tables}, jax.tree.map(jnp.ones_like, dense)))
 
     def objective(point: Array) -> Array:
         rows, dense = unflatten(start + scales * point)

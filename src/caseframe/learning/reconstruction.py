@@ -10,8 +10,6 @@ import polars as pl
 from caseframe.learning.features import Vocabulary
 from caseframe.learning.parts import Decoder, Encoder, Items, Weights
 
-# Labels come from the encoder times the decoders to this power. The encoder has learnt some of what they know.
-DECODER_WEIGHT = 0.5
 OFFSETS = "offsets"
 
 
@@ -35,10 +33,10 @@ class Reconstruction:
         return [decoder.evidence(np, items) for decoder in self.decoders]
 
     def logits(self, table: pl.DataFrame) -> np.ndarray:
-        """(items, classes): what this model adds to the log of the prior that it learnt from."""
+        """(items, classes): what this model adds to the log of its prior: the encoder times the decoders."""
         items = self.items(table)
         evidence = sum(self.evidences(items)) - self.weights.get(OFFSETS, 0)
-        return self.encoder.logits(np, items) + DECODER_WEIGHT * evidence
+        return self.encoder.logits(np, items) + evidence
 
 
 def group_numbers(table: pl.DataFrame, column: str) -> np.ndarray:

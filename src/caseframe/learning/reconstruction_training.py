@@ -28,7 +28,13 @@ MOST_FOR_OFFSETS = 100_000
 
 @dataclass(frozen=True, kw_only=True)
 class Objective:
-    """once: the classes that an event should not repeat. penalty: the weight of |row|² for each row of a table."""
+    """The loss of a batch.
+
+    once: the classes that an event should not repeat.
+    penalty: the weight of |row|² for each row of a table.
+    anchoring: above zero, the decoders learn from p0 to this power, and the encoder from them. Decoders
+        that learn from q drift with it, until a class no longer means what the prior meant by it.
+    """
 
     encoder: Encoder
     decoders: tuple[Decoder, ...] = ()
@@ -36,6 +42,7 @@ class Objective:
     divergence: float = 0.0
     repetition: float = 0.0
     penalty: float = 0.0
+    anchoring: float = 0.0
 
     def __call__(self, rows: Arrays, dense: Arrays, data: Arrays) -> Array:
         items, labelled = Items(rows, dense, data["event"]), data["label"] != UNLABELLED
@@ -43,7 +50,11 @@ class Objective:
         truth = data["label"][:, None] == jnp.arange(logs.shape[1])
         posteriors = jnp.where(labelled[:, None], truth, jnp.exp(logs))
         losses = (posteriors * jnp.where(labelled[:, None], -logs, self.divergence * (logs - data["prior"]))).sum(1)
-        losses -= sum(decoder.log_likelihood(jnp, items, posteriors) for decoder in self.decoders)
+        for decoder in self.decoders:
+            if self.anchoring:
+                anchors = jnp.where(labelled[:, None], truth, jax.nn.softmax(self.anchoring * data["prior"]))
+                losses -= decoder.log_likelihood(jnp, items, anchors)
+            losses -= decoder.log_likelihood(jnp, jax.lax.stop_gradient(items) if self.anchoring else items, posteriors)
         if self.once and self.repetition:
             held = posteriors[:, np.array(self.once)]
             losses += self.repetition * (held * rivals(jnp, held, data["event"], data["place"])).sum(1) / 2

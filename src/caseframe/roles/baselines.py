@@ -23,15 +23,19 @@ def syntactic_function() -> Lookup:
 def split_merge(instances: pl.DataFrame) -> Lookup:
     """Split each verb's arguments by syntax, and merge the clusters that have like words and seldom share an event."""
     keyed = instances.select("verb", "word", "class", "event", key=values(instances, SPLIT_KEY))
-    sized = keyed.with_columns(size=pl.len().over("verb", "key")).sort("verb", -pl.col("size"), "key")
+    sized = keyed.with_columns(size=pl.len().over("verb", "key")).sort(
+        "verb", "size", "key", descending=[False, True, False]
+    )
     coded = sized.with_columns(pl.col("word", "class", "event").rank("dense").over("verb") - 1)
     rows = []
     for (verb,), table in coded.group_by("verb", maintain_order=True):
         cluster = table["key"].rle_id().to_numpy()
         keys, kept = table["key"].unique(maintain_order=True), cluster < MOST_CLUSTERS
         if len(keys) > 1:
-            counts = [profile(cluster[kept], table[name].to_numpy()[kept]) for name in ("word", "class", "event")]
-            target = merge(*counts, sizes=np.bincount(cluster[kept]).astype(float))
+            words, classes, events = (
+                profile(cluster[kept], table[n].to_numpy()[kept]) for n in ("word", "class", "event")
+            )
+            target = merge(words, classes, events, np.bincount(cluster[kept]).astype(float))
             rows += [(verb, keys[n], keys[int(into)]) for n, into in enumerate(target) if into != n]
     return Lookup(SPLIT_KEY, pl.DataFrame(rows, schema=MERGED_SCHEMA, orient="row"))
 

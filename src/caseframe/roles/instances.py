@@ -105,6 +105,9 @@ def describe(tree: Tree) -> pl.DataFrame:
 
     cases = tree.feats.values.str.extract(r"\bCase=(\w+)").str.to_lowercase().extend_constant(None, 1).fill_null("")
     modifier = tree.first_child(tree.having(R.DETERMINER, R.ADJECTIVE, R.ADVERB) | tree.upos.among("NUM"))
+    markers = lemma(np.where(kind == Kind.ADVERB, argument, marker))
+    participles = np.flatnonzero(tree.verb[marker])  # "according to", not "accord to"
+    markers = markers.scatter(participles, plain_words(tokens["form"].gather(marker[participles])))
     table = pl.DataFrame(
         {
             "sentence": tokens["sentence"].gather(predicate),
@@ -118,7 +121,7 @@ def describe(tree: Tree) -> pl.DataFrame:
             "word": lemma(referent),
             "class": tokens["upos"].gather(referent),
             "kind": pl.Series(KINDS).gather(kind),
-            "marker": lemma(np.where(kind == Kind.ADVERB, argument, marker)),
+            "marker": markers,
             "relation": tokens["deprel"].gather(marked),
             "case": cases.gather(tree.feats.codes[argument]),
             "voice": pl.Series(["active", "passive"]).gather(positions.clauses.passive[predicate].astype(int)),

@@ -20,6 +20,7 @@ from caseframe.corpus.pipelines import find_pipeline
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed, Piece
 from caseframe.errors import CaseframeError
+from caseframe.preferences.model import best
 from caseframe.preferences.slots import tidy
 from caseframe.progress import progress
 from caseframe.roles.columns import layout_of, with_roles
@@ -30,8 +31,10 @@ from caseframe.roles.settings import RoleSettings
 from caseframe.roles.summary import EXAMPLE, Summary
 from caseframe.storage.corpus import Corpus
 
-COLUMNS = ("document", "sentence", "predicate", "role", "argument", "confidence", "position")
-COLUMNS += ("source", "line", "predicate_token", "argument_token")
+COLUMNS = (
+    *("document", "sentence", "predicate", "role", "argument", "confidence", "position"),
+    *("source", "line", "predicate_token", "argument_token"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,7 @@ class Roles:
             self.write_columns(paths, target, reading or Reading())
             return None
         with TemporaryDirectory() as scratch:
-            files, sentences = [], 0
+            files, sentences = list[Path](), 0
             for parsed, table in self.each_chunk(paths, reading or Reading(), self.table):
                 files.append(Path(scratch, f"{len(files)}.parquet"))
                 table.with_columns(pl.col("sentence") + sentences).write_parquet(files[-1], compression="lz4")
@@ -114,13 +117,14 @@ class Roles:
             COLUMNS
         )
 
-    def show(self, verb: str | None = None) -> pl.DataFrame:
-        """A verb's roles, or with no verb all roles: how often each occurs, how it is realised, and what fills it.
+    def show(self, verb: str | None = None, *, top: int | None = 20) -> pl.DataFrame:
+        """A verb's commonest roles, or with no verb the corpus's, with their counts, realisations and fillers.
 
         If the model has its corpus, an `example` follows, with the [argument] and the *verb* marked.
         """
         assert self.summary is not None
         rows = self.summary.roles.filter(pl.col("verb") == ("" if verb is None else self.lemma(verb)))
+        rows = rows[best(rows["count"].to_numpy(), top)]
         table = rows.drop("verb", *EXAMPLE)
         if self.corpus is None:
             return table

@@ -10,6 +10,7 @@ import polars as pl
 from caseframe.events import arguments as slots
 from caseframe.events.arguments import Arguments
 from caseframe.events.clauses import Clauses
+from caseframe.events.schemes import AUXILIARY_TAGS
 from caseframe.events.schemes import Relation as R
 from caseframe.events.tree import Mask, Tokens, Tree
 
@@ -17,7 +18,7 @@ from caseframe.events.tree import Mask, Tokens, Tree
 class Kind(IntEnum):
     SUBJECT = 0
     INTRANSITIVE_SUBJECT = auto()
-    DESCRIBED_SUBJECT = auto()
+    COPULA_SUBJECT = auto()
     OBJECT = auto()
     RECIPIENT = auto()
     OBLIQUE = auto()
@@ -97,6 +98,9 @@ class Positions:
         links = pairs.join(self.links, on=["predicate", "argument"], how="left", maintain_order="left")
         linked = links["slot"].is_not_null().to_numpy()
         kind = np.where(linked, lookup(OF_SLOT, links["slot"].fill_null(0).to_numpy()), self.guess(predicate, argument))
+        # Whatever a copula was attached to is its complement, with or without a preposition.
+        predicated = (tree.original_head[predicate] == argument) & (tree.head[argument] == predicate)
+        kind[predicated] = Kind.COMPLEMENT
         marker = tree.first_child(tree.having(R.PREPOSITION, R.MARKER))[argument]
         marker = np.where(linked & (kind == Kind.OBLIQUE), links["preposition"].fill_null(0).to_numpy(), marker)
 
@@ -113,9 +117,8 @@ class Positions:
             beside(np.isin(kind, (Kind.OBJECT, Kind.CLAUSE))) | (clauses.has_object | clauses.passive)[predicate]
         )
         alone = (kind == Kind.SUBJECT) & ~transitive
-        kind[alone] = np.where(beside(kind == Kind.COMPLEMENT), Kind.DESCRIBED_SUBJECT, Kind.INTRANSITIVE_SUBJECT)[
-            alone
-        ]
+        copula = beside(predicated) | tree.tagged(AUXILIARY_TAGS)[predicate]
+        kind[alone] = np.where(copula, Kind.COPULA_SUBJECT, Kind.INTRANSITIVE_SUBJECT)[alone]
         return kind, np.where(np.isin(kind, (Kind.OBLIQUE, Kind.ADVERBIAL_CLAUSE)), marker, tree.none)
 
     def guess(self, predicate: Tokens, argument: Tokens) -> np.ndarray:
@@ -128,7 +131,7 @@ class Positions:
         )
         nominal = tree.upos.among(NOMINALS)[argument]
         distant = ~child & nominal & (governor | np.isin(kind, (Kind.OBJECT, Kind.RECIPIENT, Kind.SUBJECT, Kind.OTHER)))
-        missing = distant | tree.having(R.SUBJECT, R.PASSIVE_SUBJECT)[argument]
+        missing = distant | tree.having(R.SUBJECT, R.PASSIVE_SUBJECT, R.EXPLETIVE)[argument]
         follows = ~governor & (argument > predicate) & tree.having(R.OBJECT)[argument]
         infinitival = governor & clauses.infinitive[predicate] & ~clauses.has_object[predicate]
         as_object = clauses.passive[predicate] | (~child & (clauses.has_subject[predicate] | follows | infinitival))

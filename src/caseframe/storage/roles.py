@@ -27,7 +27,7 @@ BUILT_IN: dict[str, type[Part]] = {"LogLinear": LogLinear, "Prototypes": Prototy
 def pack_roles(model: Roles, *, smallest: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Its entry in the manifest, and its files. Stages are numbered through all layers."""
     assert model.summary is not None
-    tables, stages = {SUMMARY: model.summary.roles, FORMS: model.summary.forms}, []
+    tables, stages = {SUMMARY: model.summary.roles, FORMS: model.summary.forms}, list[Reconstruction]()
 
     def pack(labeller: Labeller) -> dict[str, Any]:
         if isinstance(labeller, Lookup):
