@@ -27,7 +27,7 @@ SYSTEMS = {
     "ntf": {"method": "ntf"},
     "paper": {"method": "paper"},
     "paper, learning off": {"method": "paper", "passes": 0},
-    "paper, lbfgs": {"method": "paper", "optimizer": "lbfgs", "passes": 10},
+    "paper, lbfgs": {"method": "paper", "optimizer": "lbfgs"},
     "paper, shared nouns": {"method": "paper", "nouns": "shared"},
     "paper, pretrained": {"method": "paper", "pretrained": True},
     "ntn": {"method": "ntn"},

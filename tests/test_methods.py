@@ -16,7 +16,7 @@ SYSTEMS = {
     "product, separate nouns": {"nouns": "separate"},
     "paper": {"method": "paper"},
     "paper, shared nouns": {"method": "paper", "nouns": "shared"},
-    "paper, lbfgs": {"method": "paper", "optimizer": "lbfgs", "passes": 12},
+    "paper, lbfgs": {"method": "paper", "optimizer": "lbfgs"},
     "ntn": {"method": "ntn"},
     "rooth": {"method": "rooth", "dimensions": 16},
     "erk": {"method": "erk"},

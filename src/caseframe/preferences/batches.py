@@ -48,7 +48,8 @@ def train_network(
 ) -> list[float]:
     """A pass draws as many examples as there are distinct ones."""
     total = sum(map(len, examples))
-    wanted = min(HELD_OUT_SHARE * total, MOST_HELD_OUT)
+    # L-BFGS learns frequency first, and then rests for so long that early stopping would end it there.
+    wanted = min(HELD_OUT_SHARE * total, MOST_HELD_OUT) * (task.settings.optimizer != "lbfgs")
     held = [task.random.random(len(group)) < wanted / total * (wanted >= LEAST_HELD_OUT) for group in examples]
     training = [group[~mask] for group, mask in zip(examples, held, strict=True)]
     unseen = [
