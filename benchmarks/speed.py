@@ -187,6 +187,68 @@ def reading(data):
         compare("CoNLL-U to events", "tokens", ours, {"`conllu`, reading only": rate(tokens, peer)}, tries=3)
 
 
+def labelling(data):
+    import caseframe
+
+    roles = caseframe.load().roles
+    with TemporaryDirectory() as scratch:
+        shard = Path(scratch, "shard.conllu")
+        shard.write_bytes(lzma.decompress((data / "wikipedia/prose-07.conllu.xz").read_bytes()))
+        ours = {
+            f"to {ending}": rate(1, lambda ending=ending: roles.label_files(shard, Path(scratch, "out" + ending)))
+            for ending in (".parquet", ".conllu")
+        }
+        peer = rate(1, lambda: caseframe.extract(shard, Path(scratch, "events.parquet")))
+        compare("Labelling roles", "shards", ours, {"`extract`": peer}, tries=3)
+
+
+def role_training(data):
+    import numpy as np
+    import torch_roles
+
+    import caseframe
+    from caseframe.learning import reconstruction_training as framework
+    from caseframe.roles import induction
+    from caseframe.roles.instances import in_turn, numbered
+
+    settings, random = caseframe.RoleSettings(passes=0), np.random.default_rng(0)
+    model = caseframe.learn(data / "wikipedia/prose-07.conllu.xz", only="roles", roles=settings)
+    table = numbered(in_turn(model.roles.label_parsed(parsed, None) for parsed in model.corpus.parsed()))
+    vectors = induction.Task(settings, table, list(model.corpus.chunks("tokens")), random).vectors
+
+    def run(name, objective, prior, schedule, vectors, steps):
+        initial = framework.initial_model(objective, table, prior.shape[1], vectors, schedule.least, random)
+        batches = list(framework.draw_batches(*framework.encode(initial, table, prior, None), schedule.batch, random))
+        trainer, peer = (
+            framework.make_trainer(objective, initial, schedule),
+            torch_roles.trainer(objective, initial.weights),
+        )
+
+        def ours():
+            list(trainer.run(batches[:160]))
+            trainer.state.parameters.tables["features"].block_until_ready()
+
+        peers = {"plain PyTorch": rate(steps * schedule.batch, lambda: peer(batches[:steps]))}
+        compare("Training roles", "arguments", {name: rate(160 * schedule.batch, ours)}, peers, tries=3)
+
+    run(
+        "`prototypes`",
+        induction.DEFAULT,
+        model.roles.labellers[0].logits(table),
+        framework.Schedule(passes=1),
+        vectors,
+        160,
+    )
+    run(
+        "`paper`",
+        induction.PAPER,
+        np.zeros((table.height, len(induction.PAPER_ROLES))),
+        induction.PAPER_SCHEDULE,
+        None,
+        8,
+    )
+
+
 BARE_SPACY = """
 import json, sys, spacy
 nlp = spacy.load(sys.argv[1], exclude=["ner"])
@@ -228,19 +290,23 @@ def querying(data, model="english"):
 
 def learning(data):
     with TemporaryDirectory() as scratch:
-        shards, start = sorted(data.glob("wikipedia/prose-*.conllu.xz")), time.perf_counter()
-        child = subprocess.Popen([COMMAND, "learn", *shards, "-o", f"{scratch}/wiki"], stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit("learn failed")
-        seconds, gigabytes = time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
-        print(f"| `learn`, {len(shards)} shards | {seconds:.0f} s, {gigabytes:.2f} GB at most | | | |", flush=True)
+        shards = sorted(data.glob("wikipedia/prose-*.conllu.xz"))
+        for options in (["--only", "prefs"], []):
+            start, command = time.perf_counter(), [COMMAND, "learn", *shards, "-o", f"{scratch}/wiki", "--overwrite"]
+            _, status, usage = os.wait4(subprocess.Popen([*command, *options], stderr=subprocess.DEVNULL).pid, 0)
+            if status:
+                sys.exit("learn failed")
+            figures = f"{time.perf_counter() - start:.0f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB at most"
+            print(f"| `{' '.join(['learn', *options])}`, {len(shards)} shards | {figures} | | | |", flush=True)
         querying(data, f"{scratch}/wiki")
 
 
 def main():
     # A child's peak memory starts at its parent's, so `learning` runs before anything large is imported.
-    parts = {p.__name__: p for p in (learning, querying, parsing, reading, training, scoring, language_model)}
+    parts = {
+        p.__name__: p
+        for p in (learning, querying, parsing, reading, labelling, training, role_training, scoring, language_model)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--cores", type=int, default=1, help="how many cores each side may use")

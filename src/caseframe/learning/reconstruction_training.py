@@ -101,6 +101,31 @@ def initial_model(
     return Reconstruction(objective.encoder, objective.decoders, vocabularies, weights)
 
 
+def encode(model: Reconstruction, table: pl.DataFrame, prior: np.ndarray, labels: np.ndarray | None) -> Batch:
+    """Every item, as one batch."""
+    rows = {name: vocabulary.rows(table) for name, vocabulary in model.vocabularies.items()}
+    data = {
+        "prior": log_softmax(np, prior.astype(np.float32)),
+        "label": np.full(table.height, UNLABELLED, np.int32) if labels is None else labels.astype(np.int32),
+        **{name: group_numbers(table, name) for name in ("event", "place")},
+        "shares": {
+            name: [(1 / np.bincount(found)[found]).astype(np.float32) for found in rows[name]]
+            for name in rows.keys() - {VECTORS}
+        },
+    }
+    return Batch(rows, data)
+
+
+def make_trainer(objective: Objective, model: Reconstruction, schedule: Schedule) -> Trainer:
+    tables = {name: model.weights[name] for name in model.vocabularies}
+    dense = {name: array for name, array in model.weights.items() if name not in model.vocabularies}
+    frozen = (VECTORS,) * (VECTORS in tables)
+    optimiser = Optimiser(
+        table_rate=schedule.table_rate, dense_rate=schedule.dense_rate, dense_decay=0.1, frozen=frozen
+    )
+    return Trainer(objective, Parameters(tables, dense), optimiser)
+
+
 def draw_batches(
     rows: Mapping[str, list[np.ndarray]], data: Arrays, size: int, random: np.random.Generator
 ) -> Iterator[Batch]:
@@ -130,26 +155,11 @@ def reconstruct(
     prior: (items, classes) logits of p0. labels: each item's class, or `UNLABELLED`.
     """
     model = initial_model(objective, table, prior.shape[1], vectors, schedule.least, random)
-    rows = {name: vocabulary.rows(table) for name, vocabulary in model.vocabularies.items()}
-    data = {
-        "prior": log_softmax(np, prior.astype(np.float32)),
-        "label": np.full(table.height, UNLABELLED, np.int32) if labels is None else labels.astype(np.int32),
-        **{name: group_numbers(table, name) for name in ("event", "place")},
-        "shares": {
-            name: [(1 / np.bincount(found)[found]).astype(np.float32) for found in rows[name]]
-            for name in rows.keys() - {VECTORS}
-        },
-    }
-    tables = {name: model.weights[name] for name in rows}
-    dense = {name: array for name, array in model.weights.items() if name not in rows}
-    frozen = (VECTORS,) * (vectors is not None)
-    optimiser = Optimiser(
-        table_rate=schedule.table_rate, dense_rate=schedule.dense_rate, dense_decay=0.1, frozen=frozen
-    )
-    trainer = Trainer(objective, Parameters(tables, dense), optimiser)
+    rows, data = encode(model, table, prior, labels)
+    trainer = make_trainer(objective, model, schedule)
     size = min(schedule.batch, 2 ** math.floor(math.log2(max(table.height / 16, 32))))
     fit(trainer, lambda _: list(draw_batches(rows, data, size, random)), None, schedule.passes)
-    tables, dense = trainer.parameters()  # type: ignore[assignment]
+    tables, dense = trainer.parameters()
     for learnt in tables.values():
         learnt[0] = 0  # Rare features shared this row, and unseen ones will: it must say nothing.
     return for_labelling(replace(model, weights={**model.weights, **tables, **dense}), table)

@@ -33,8 +33,7 @@ def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
     predicate, argument = (first + labelled[name].to_numpy() for name in ("predicate_token", "argument_token"))
     if tokens["marks"].count():
         cells = marks.cells(tokens)
-        owner, texts = cells["row"].to_numpy(), cells["label"]
-        starts = np.searchsorted(owner, np.arange(tokens.height))
+        texts, starts = cells["label"], np.flatnonzero(cells["column"] == 0)
         senses = texts.gather(starts)
         predicates, unnamed = (
             (~senses.is_in([marks.EMPTY, ""])).arg_true().to_numpy(),
@@ -43,8 +42,7 @@ def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
     else:
         predicates = unnamed = np.unique(predicate)
         widths = 1 + np.bincount(sentence[predicates], minlength=sentence.max(initial=0) + 1)[sentence]
-        owner, starts = np.repeat(np.arange(tokens.height), widths), widths.cumsum() - widths
-        texts = pl.Series([marks.EMPTY]).gather(np.zeros(len(owner), np.uint32))
+        texts, starts = pl.repeat(marks.EMPTY, int(widths.sum()), eager=True), widths.cumsum() - widths
 
     def cell(rows: np.ndarray, of: np.ndarray) -> np.ndarray:
         return starts[rows] + 1 + np.searchsorted(predicates, of) - np.searchsorted(sentence[predicates], sentence[of])
@@ -54,8 +52,10 @@ def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
     # Until frames are induced, each verb is its own.
     names = tokens["lemma"].gather(unnamed).str.replace_all(r"\s", "-").replace(marks.EMPTY, "verb")
     texts = texts.scatter(starts[unnamed], names).scatter(cell(argument, predicate), labelled["role"])
-    table = pl.DataFrame({"owner": pl.Series(owner).set_sorted(), "text": texts})
-    return table.group_by("owner", maintain_order=True).agg(pl.col("text").str.join("\t"))["text"]
+    # Joining all the cells at once, and cutting between tokens, is many times faster than joining each token's.
+    later = starts[1:]
+    texts = texts.scatter(later, "\n" + texts.gather(later))
+    return texts.str.join("\t").str.split("\t\n").explode().head(tokens.height)
 
 
 def plain_lines(parsed: Parsed) -> pl.Series:

@@ -36,6 +36,7 @@ PAPER = Objective(
     divergence=0.02,
     repetition=10,
 )
+PAPER_SCHEDULE = Schedule(passes=1, batch=256, least=2, table_rate=0.03, dense_rate=0.003)
 # `role` is the induced role.
 SUPERVISED_FEATURES = (
     *(("role",), ("kind",), ("position",), ("word",), ("kind", "word"), ("kind", "class"), ("relation",)),
@@ -96,7 +97,7 @@ def train_paper(task: Task) -> Layer:
         np.zeros((task.instances.height, len(PAPER_ROLES))),
         task.vectors if task.settings.decoders or task.settings.encoder else None,
     )
-    schedule = Schedule(passes=task.passes(UPDATES // 2), batch=256, least=2, table_rate=0.03, dense_rate=0.003)
+    schedule = replace(PAPER_SCHEDULE, passes=task.passes(UPDATES // 2))
     stage = reconstruct(task.customised(PAPER), task.instances, flat, schedule, task.random, vectors=vectors)
     layer = Layer(tuple(map(str, PAPER_ROLES)), PAPER_ROLES, (stage,))
     return replace(layer, roles=typical_names(layer, task.instances))
