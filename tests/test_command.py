@@ -66,3 +66,9 @@ def test_a_query_loads_neither_jax_nor_spacy():
         "print([name for name in ('jax', 'spacy', 'scipy') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_output_is_utf8_in_any_locale(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (tmp_path / "a.csv").write_text("verb,object\ndrink,чай\n", encoding="utf-8")
+    assert "чай" in command("prefs", "score", "a.csv").stdout

@@ -39,7 +39,9 @@ def prior(sample):
 
 
 @pytest.mark.parametrize("layout", ["sense after ten", "flagged", "2009"])
-@pytest.mark.parametrize("change", [str, lambda text: text.replace("\n", "\r\n"), str.rstrip])
+@pytest.mark.parametrize(
+    "change", [str, lambda text: text.replace("\n", "\r\n"), lambda text: text.replace("_\n", "_ \n"), str.rstrip]
+)
 def test_exactly_the_marked_cells_are_filled(prior, tmp_path, layout, change):
     marks, roles = [list(map(list, rows)) for rows in (MARKS, ROLES)]
     for rows in (marks, roles) if layout == "2009" else ():  # It marks "to", which heads its clause there.
@@ -128,3 +130,8 @@ def test_case_stands_in_for_a_preposition(prior, tmp_path):
     ]
     (tmp_path / "a.conllu").write_text("".join(lines))
     assert prior.label_files(tmp_path / "a.conllu")["role"].to_list() == ["agent", "oblique-ine"]
+
+
+def test_other_extra_columns_are_not_marks(prior, tmp_path):
+    (tmp_path / "a.conllu").write_text(to_conllu(ACTIVE).replace("_\n", "_\tO\tB-NP\n"))
+    assert prior.label_files(tmp_path / "a.conllu").height == 4

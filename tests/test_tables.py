@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from caseframe import CaseframeError
 from caseframe.corpus.output import check_output, write_table
+from caseframe.corpus.tables import find_header
+from caseframe.preferences.counts import count_table
 from caseframe.preferences.stimuli import read_stimuli
 
 ROWS = [("007", "eat", "NA"), ("1.50", "", "null")]
@@ -85,3 +87,16 @@ def test_outputs_that_would_fail_or_harm_are_refused(tmp_path):
     for name, message in (("a.csv", "also an input"), ("a.xlsx", "ends in .csv"), ("b/a.csv", "does not exist")):
         with pytest.raises(CaseframeError, match=message):
             check_output(tmp_path / name, [tmp_path / "a.csv"])
+
+
+@pytest.mark.parametrize(
+    ("cell", "count"), [("1e+05", 100_000), ("12.0", 12), ("1.000", None), ("３", None), ("nan", None)]
+)
+def test_counts_as_programs_write_them(tmp_path, cell, count):
+    (tmp_path / "a.csv").write_text(f"verb,object,count\neat,bread,{cell}\n", encoding="utf-8")
+    header = find_header(tmp_path / "a.csv", ["verb", "object"])
+    if count is None:
+        with pytest.raises(CaseframeError, match="line 2: the count"):
+            count_table(header, {})
+    else:
+        assert count_table(header, {})["count"].to_list() == [count]

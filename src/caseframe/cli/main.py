@@ -1,5 +1,6 @@
 """The `caseframe` command."""
 
+import io
 import logging
 import os
 import sys
@@ -83,6 +84,8 @@ def extract(inputs: tuple[Path, ...], output: Path, reading: Reading) -> None:
 def main() -> None:
     # A training step is too small to share: on two cores, one JAX thread is faster than two.
     os.environ.setdefault("PJRT_NPROC", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("caseframe")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

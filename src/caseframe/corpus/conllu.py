@@ -113,7 +113,7 @@ def read_lines(pieces: Sequence[Piece]) -> pl.DataFrame:
     texts = [piece.text.encode() for piece in pieces]
     sizes = 2 + np.array([np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")) for text in texts])
     if columns[-1] == "marks":
-        fields = whole_lines(pieces).str.splitn("\t", len(columns)).struct.rename_fields(columns)
+        fields = whole_lines(pieces).str.strip_chars_end().str.splitn("\t", len(columns)).struct.rename_fields(columns)
         lines = fields.struct.unnest().select(pl.all().replace("", None))
     else:
         lines = pl.read_csv(

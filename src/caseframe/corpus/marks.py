@@ -17,7 +17,7 @@ CONLL_2009 = tuple("id form lemma plemma xpos ppos feats pfeat head phead deprel
 SIGNS = {
     CONLL_2009: re.compile(r"\n\d+(?:\t[^\t\n]+){5}\t[^\t\n\d][^\t\n]*\t[^\t\n]+\t\d+(?:\t[^\t\n]+){3}\t[Y_]\t"),
     FLAGGED: re.compile(r"\n\d+(?:\t[^\t\n]+){7}\tY\t"),
-    SENSE_AFTER_TEN: re.compile(r"\n\d+(?:\t[^\t\n]+){9}\t[^\t\n]"),
+    SENSE_AFTER_TEN: re.compile(r"\n\d+(?:\t[^\t\n]+){9}\t(?:_\t[^\t\n]|.+\tV\b)"),
 }
 SIGN_CHARACTERS = 200_000
 EMPTY, PREDICATE, UNLABELLED = "_", "V", "?"

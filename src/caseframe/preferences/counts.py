@@ -126,13 +126,16 @@ def count_table(header: Header, columns: Mapping[str, str]) -> pl.DataFrame:
     slots = slot_columns(header.names, columns, str(header.path))
     counted = next((table[name] for name in table.columns if key(name) == "count"), None)
     counts = pl.repeat("1", table.height, eager=True) if counted is None else counted.str.strip_chars()
-    if len(wrong := (~counts.str.contains(r"^\d{1,12}(\.0{1,2})?$")).arg_true()):
+    numbers = counts.cast(pl.Float64, strict=False)
+    # R writes 100000 as 1e+05. "1.000" may be one or a thousand.
+    whole = numbers.is_between(0, 1e12) & (numbers == numbers.floor()) & ~counts.str.contains(r"\.\d{3}$")
+    if len(wrong := (~whole.fill_null(False)).arg_true()):
         raise CaseframeError(
             f"{header.path}, line {lines[wrong[0]]}: the count '{counts[wrong[0]]}' is not a whole number. "
             "Write it in digits alone, such as 1200."
         )
     words = pl.DataFrame({slot: table[name] for slot, name in slots.items()}).select(tidy(pl.all()))
-    return count_tuples(words.with_columns(count=counts.cast(pl.Float64)), str(header.path))
+    return count_tuples(words.with_columns(count=numbers), str(header.path))
 
 
 def count_tuples(tuples: pl.DataFrame, source: str) -> pl.DataFrame:
