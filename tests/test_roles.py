@@ -220,3 +220,12 @@ def test_scores_agree_with_their_definitions(rows):
 
     expected = (overlap(2), overlap(1), 2 / (1 / overlap(1) + 1 / overlap(2)), 2 / (1 / cubed(1) + 1 / cubed(2)))
     assert list(found.values()) == pytest.approx([100 * value for value in expected], abs=0.006)
+
+
+def test_copulas_are_labelled_but_teach_nothing(files, tmp_path):
+    copula = "1\tperson1\tperson1\tNOUN\t_\t_\t3\tnsubj\n2\tis\tbe\tAUX\t_\t_\t3\tcop\n3\tx\tx\tNOUN\t_\t_\t0\troot\n\n"
+    (tmp_path / "be.conllu").write_text(copula * 2_000)
+    model = learn([files["hidden"], tmp_path / "be.conllu"], priors="none")
+    assert scores(model, files["gold"])["f1"] > 99
+    assert set(model.roles.show("be")["role"]) == {"patient", "attribute"}
+    assert list(caseframe.learn(tmp_path / "be.conllu").parts) == ["preferences"]

@@ -93,7 +93,7 @@ def load_start(settings: PreferenceSettings) -> Preferences | None:
     return start
 
 
-def prepare_roles(settings: RoleSettings, reading: Reading) -> Callable[[Corpus], Roles]:
+def prepare_roles(settings: RoleSettings, reading: Reading) -> Callable[[Corpus], Roles | None]:
     """Read all that the settings name, so that a fault in it shows before the long work."""
     start = load(settings.start).roles if settings.start else None
     if start is not None and start.settings.method != "prototypes":
@@ -149,10 +149,10 @@ def learn(
             parts["preferences"] = train_preferences(
                 evidence.counts, preferences, forms=word_forms(evidence), start=start
             )
-        if learn_roles and evidence.corpus:
-            parts["roles"] = learn_roles(evidence.corpus)
+        if learn_roles and evidence.corpus and (learnt := learn_roles(evidence.corpus)):
+            parts["roles"] = learnt
         if not parts:
-            raise CaseframeError("Roles are learnt from sentences, and the input has only tables of tuples. Give text.")
+            raise CaseframeError("Roles are learnt from sentences with verbs, and the input has none. Give text.")
         return Model.of(evidence.description, evidence.corpus if keep_corpus else None, **parts)
 
     if target is None:

@@ -12,7 +12,6 @@ import polars as pl
 
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
-from caseframe.errors import CaseframeError
 from caseframe.events.languages import LANGUAGES
 from caseframe.events.recognition import recognise_language
 from caseframe.roles.baselines import split_merge, syntactic_function
@@ -33,7 +32,7 @@ MOST_TOKENS = 3_000_000
 
 def train_roles(
     corpus: Corpus, settings: RoleSettings, reading: Reading, start: Roles | None, labelled: list[Parsed]
-) -> Roles:
+) -> Roles | None:
     sample = list(sampled(corpus))
     language = reading.language or main_language(sample)
     if start is not None:
@@ -44,11 +43,13 @@ def train_roles(
 
     def arguments(chunks: list[Parsed]) -> pl.DataFrame:
         tables = [find_instances(parsed, reading.language, neutral=priors == NONE) for parsed in chunks]
-        return numbered(in_turn(tables).filter(pl.col("predicate_class").is_in(["VERB", "AUX"])))
+        return numbered(in_turn(tables))
 
-    instances = arguments(sample).drop("label")
+    # Anything can be the subject of a copula, so it would only blur what the other verbs teach.
+    instances = arguments(sample).filter(predicate_class="VERB").drop("label")
     if instances.is_empty():
-        raise CaseframeError("There is nothing to learn roles from: no verb has an argument. Give more text.")
+        log.warning("No roles were learnt: no full verb has an argument.")
+        return None
     log.info(f"Training roles ({settings.method}, priors {priors}) on {instances.height:,} arguments.")
     task = Task(settings, instances, [parsed.tokens for parsed in sample], np.random.default_rng(settings.seed))
     labellers = induce(task, start)
