@@ -33,8 +33,8 @@ PAPER = Objective(
     encoder=LogLinear((("position",), ("verb", "position")), noise=0.01),
     decoders=(Bilinear(),),
     once=PAPER_ROLES,
-    divergence=0.02,
-    repetition=10,
+    divergence=0.2,
+    repetition=30,
 )
 PAPER_SCHEDULE = Schedule(passes=1, batch=256, least=2, table_rate=0.03, dense_rate=0.003)
 # `role` is the induced role.
