@@ -43,6 +43,7 @@ def systems():
         "`--priors none`": ({"priors": "none"},),
         "`--priors none`, learning off (`rule`)": ({"method": "rule"},),
         "`paper`": ({"method": "paper"},),
+        "`paper`, no decoder": ({"method": "paper", "decoders": ()},),
         "`paper`, learning off": ({"method": "paper", "passes": 0},),
         "`split-merge`": ({"method": "split-merge"},),
         "`syntax`": ({"method": "syntax"},),

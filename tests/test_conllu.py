@@ -131,3 +131,27 @@ def test_any_tree_gives_rows_within_its_sentence(tmp_path, text):
     blocks = np.cumsum([not line for line in text.split("\n")])
     assert events["sentence"].to_list() == [blocks[line - 1] for line in events["line"]]
     assert events.select(pl.col("predicate", "argument").null_count()).row(0) == (0, 0)
+
+
+@pytest.fixture(scope="module")
+def english_roles():
+    return caseframe.load().roles
+
+
+@given(treebanks(), st.randoms(use_true_random=False))
+def test_any_marks_on_any_tree_are_all_labelled(english_roles, tmp_path, text, random):
+    marked = "# comments alone\n\n"
+    for sentence in filter(str.strip, text.split("\n\n")):
+        lines = [line for line in sentence.split("\n") if line]
+        predicates = sorted(random.sample(range(len(lines)), min(2, len(lines))))
+        for n, line in enumerate(lines):
+            cells = ["V" if n == predicate else random.choice("_?") for predicate in predicates]
+            marked += "\t".join([line, "?" if n in predicates else "_", *cells]) + "\n"
+        marked += "\n"
+    for name, content in (("plain", text), ("marked", marked)):
+        (tmp_path / f"{name}.conllu").write_text(content, encoding="utf-8")
+        english_roles.label_files(tmp_path / f"{name}.conllu", tmp_path / "out.conllu")
+    lines = (tmp_path / "out.conllu").read_text(encoding="utf-8").split("\n")
+    for before, after in zip(marked.split("\n"), lines, strict=True):
+        for n, (old, new) in enumerate(zip(before.split("\t"), after.split("\t"), strict=True)):
+            assert (new not in ("", "_") and " " not in new) if old == "?" and n >= 10 else new == old

@@ -18,13 +18,13 @@ def with_roles(chunk: Chunk, parsed: Parsed, labelled: pl.DataFrame) -> str:
     layout = layout_of(chunk)
     lines = conllu.whole_lines(chunk) if chunk[0].columns in (conllu.COLUMNS, layout) else plain_lines(parsed)
     rows = lines.str.contains(r"^\d+\t").arg_true()
-    fields = lines.gather(rows).str.splitn("\t", len(layout)).struct.unnest()[:, :-1].fill_null(marks.EMPTY)
-    written = fields.with_columns(marks=new_marks(parsed.tokens, labelled)).select(
-        pl.concat_str(pl.all(), separator="\t")
-    )
-    lines = lines.scatter(rows, written.to_series())
+    own = lines.gather(rows)
+    if (own.str.count_matches("\t", literal=True) != len(layout) - 2).any():
+        fields = own.str.splitn("\t", len(layout)).struct.unnest()[:, :-1].fill_null(marks.EMPTY)
+        own = fields.select(pl.concat_str(pl.all(), separator="\t")).to_series()
+    lines = lines.scatter(rows, pl.select(pl.concat_str(own, new_marks(parsed.tokens, labelled), separator="\t"))[:, 0])
     blank = lines.str.strip_chars() == ""
-    return "".join((lines.filter(~(blank & blank.shift(fill_value=True))) + "\n").str.join(""))
+    return lines.filter(~(blank & blank.shift(fill_value=True))).append(pl.Series([""])).str.join("\n").item()
 
 
 def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
