@@ -150,3 +150,12 @@ def test_a_changed_input_is_read_again(sample, tmp_path, monkeypatch, analysed):
     text.write_text(sample.read_text().replace("farmer", "framer"))
     caseframe.extract(text, output)
     assert_frame_equal(pl.read_parquet(output), caseframe.extract(text))
+
+
+def test_the_manifest_holds_names_and_no_paths(sample, sample_model, tmp_path):
+    (tmp_path / "vectors.txt").write_text("tea 1 0\nmilk 0 1\nbook 1 1\n")
+    settings = PreferenceSettings(passes=1, start=str(sample_model), pretrained=str(tmp_path / "vectors.txt"))
+    caseframe.learn(sample, tmp_path / "model", preferences=settings)
+    manifest = json.loads((tmp_path / "model" / "model.json").read_text())
+    for part in ("preferences", "roles"):
+        assert [manifest[part]["settings"][name] for name in ("start", "pretrained")] == ["model", "vectors.txt"]

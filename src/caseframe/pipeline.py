@@ -13,7 +13,7 @@ import polars as pl
 
 from caseframe.corpus import conllu
 from caseframe.corpus.chunks import read_chunks
-from caseframe.corpus.files import Inputs, PathLike, find_files
+from caseframe.corpus.files import Inputs, PathLike, find_files, shareable
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.extraction import build_corpus
@@ -57,13 +57,11 @@ def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mappi
     """Read the input. The corpus of any text goes into `folder`."""
     headers = {path: tuple_header(path, columns, reading.text_column, reading.encoding) for path in paths}
     counts = [count_table(header, columns) for header in headers.values() if header]
-    # Names alone: a model is made to be shared, and a path says more than its owner may wish.
     description: dict[str, Any] = {"files": sorted([path.name, path.stat().st_size] for path in paths)}
     corpus = None
     if texts := [path for path, header in headers.items() if header is None]:
         corpus, size = build_corpus(texts, folder, reading)
-        parser = reading.parser and Path(reading.parser).name
-        description |= asdict(size) | {"language": reading.language, "parser": parser}
+        description |= asdict(size) | {"language": reading.language, "parser": shareable(reading.parser)}
     return Evidence(counts, corpus, description)
 
 

@@ -62,6 +62,14 @@ def find_files(inputs: Inputs) -> list[Path]:
     return [found[key] for key in sorted(found)]
 
 
+def shareable(source: str | None) -> str | None:
+    """A file or folder by its name alone: a model is made to be shared, and a path says more than its owner may wish.
+
+    What is not on this disk, such as a hub model's name, stays whole.
+    """
+    return Path(source).resolve().name if source and Path(source).exists() else source
+
+
 def files_in(folder: Path) -> list[Path]:
     visible = [
         path

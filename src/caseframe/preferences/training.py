@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from caseframe.corpus.files import shareable
 from caseframe.errors import CaseframeError
 from caseframe.preferences.counts import FORM_SCHEMA
 from caseframe.preferences.lexicon import build_lexicon, count_words, suitable_min_count
@@ -74,6 +75,7 @@ def train_preferences(
         log.warning("That is little to learn from, so scores will be rough. For English, --start english helps.")
     trained = METHODS[settings.method].train(task)
     training = {"tuples": events, "held_out_losses": [round(loss, 4) for loss in trained.held_out_losses]}
+    settings = replace(settings, pretrained=shareable(settings.pretrained), start=shareable(settings.start))
     return Preferences(settings, lexicon, tuples.lazy(), trained.weights, training)
 
 

@@ -5,11 +5,11 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from caseframe.corpus.files import shareable
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
 from caseframe.events.languages import LANGUAGES
@@ -55,8 +55,7 @@ def train_roles(
     labellers = induce(task, start)
     if labelled:
         labellers.append(supervise(task, labellers, arguments(labelled)))
-    # Names alone: a model is made to be shared, and a path says more than its owner may wish.
-    names = {name: Path(path).name for name in ("priors", "labelled") if (path := getattr(settings, name))}
+    names = {name: shareable(getattr(settings, name)) for name in ("priors", "labelled", "pretrained", "start")}
     model = Roles(replace(settings, **names), language, tuple(labellers))  # type: ignore[arg-type]
     return replace(model, summary=summarise(corpus, lambda parsed: model.label_parsed(parsed, reading.language)))
 
