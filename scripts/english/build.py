@@ -17,7 +17,7 @@ from vocabulary import Vocabulary, build_vocabulary, inflections, widened
 from caseframe import Model, Preferences, PreferenceSettings, Reading, Roles, RoleSettings, load
 from caseframe.corpus.files import find_files
 from caseframe.pipeline import Evidence, gather
-from caseframe.preferences.counts import add_up, count_forms, count_tuples, once
+from caseframe.preferences.counts import add_up, count_tuples, once
 from caseframe.preferences.methods.product import compact
 from caseframe.preferences.slots import BITS, CLASSES
 from caseframe.preferences.training import train_preferences
@@ -76,15 +76,14 @@ def obliques_apart(counts: pl.DataFrame) -> pl.DataFrame:
 
 
 def build_preferences(evidence: Evidence) -> Preferences:
-    forms = count_forms(evidence.corpus)
-    vocabulary = build_vocabulary(forms)
+    vocabulary = build_vocabulary(evidence.forms)
     taught = teacher.Teacher(vocabulary, SETTINGS.seed).teach()
-    return train(evidence.counts, forms, vocabulary, list(taught.values()))
+    return train(evidence.counts, evidence.forms, vocabulary, list(taught.values()))
 
 
 def build_roles(evidence: Evidence) -> Roles:
     """The summary keeps what is frequent, and no pointers to examples: the model has no corpus."""
-    roles = train_roles(evidence.corpus, ROLE_SETTINGS, Reading(), start=None, labelled=[])
+    roles = train_roles(evidence.corpus, evidence.forms, ROLE_SETTINGS, Reading(), start=None, labelled=[])
     count = pl.col("count")
     summary = roles.summary.roles.filter(count >= 3, count.sum().over("verb") >= 20).with_columns(pl.col(EXAMPLE) * 0)
     forms = roles.summary.forms.filter(pl.col("lemma").is_in(summary["verb"].implode()))

@@ -14,13 +14,12 @@ import polars as pl
 
 from caseframe import __version__
 from caseframe.corpus.chunks import Chunk, read_chunks
-from caseframe.corpus.files import Inputs, PathLike, find_files
+from caseframe.corpus.files import Inputs, PathLike, find_files, no_text
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.output import check_output, replacing, write_table
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
 from caseframe.corpus.tables import free_name
-from caseframe.errors import CaseframeError
 from caseframe.events.table import find_events
 from caseframe.progress import progress
 from caseframe.storage.corpus import TABLES, Corpus
@@ -71,7 +70,7 @@ def build_corpus(
     if reused:
         log.info("Carried on from %d finished chunk(s).", reused)
     if not size.tokens:
-        raise CaseframeError(f"There is no text in {', '.join(map(str, paths[:3]))}. Check the input.")
+        raise no_text(paths)
     log.info(f"Read {size.tokens:,} tokens in {size.sentences:,} sentences, and found {size.events:,} events.")
     return Corpus(folder), size
 

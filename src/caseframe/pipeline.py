@@ -19,7 +19,7 @@ from caseframe.errors import CaseframeError
 from caseframe.extraction import build_corpus
 from caseframe.learning.vectors import check_pretrained
 from caseframe.model import PARTS, Model, load
-from caseframe.preferences.counts import add_up, count_events, count_forms, count_table, tuple_header
+from caseframe.preferences.counts import FORM_SCHEMA, add_up, count_events, count_forms, count_table, tuple_header
 from caseframe.preferences.lexicon import count_words
 from caseframe.preferences.model import Preferences
 from caseframe.preferences.settings import PreferenceSettings
@@ -52,6 +52,12 @@ class Evidence:
         counts = [*self.tables, count_events(self.corpus)] if self.corpus else self.tables
         return counts[0] if len(counts) == 1 else add_up(counts)
 
+    @cached_property
+    def forms(self) -> pl.DataFrame:
+        """The corpus's word forms, the commonest first. A table of tuples has none."""
+        forms = count_forms(self.corpus) if self.corpus else FORM_SCHEMA.to_frame()
+        return forms.sort("count", "lemma", descending=[True, False])
+
 
 def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mapping[str, str]) -> Evidence:
     """Read the input. The corpus of any text goes into `folder`."""
@@ -66,10 +72,8 @@ def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mappi
 
 
 def word_forms(evidence: Evidence) -> list[pl.DataFrame]:
-    """The corpus's own forms, and for English those of the bundled model: a table of tuples has none."""
-    forms = []
-    if evidence.corpus:
-        forms.append(count_forms(evidence.corpus).sort("count", "lemma", descending=[True, False]))
+    """The corpus's own forms, and for English those of the bundled model."""
+    forms = [evidence.forms]
     english, words = load().preferences.lexicon, count_words(evidence.counts)
     words = words.filter(pl.col("slot").replace_strict(CLASSES).is_in(["verb", "adjective"]))
     known = sum(
@@ -91,7 +95,7 @@ def load_start(settings: PreferenceSettings) -> Preferences | None:
     return start
 
 
-def prepare_roles(settings: RoleSettings, reading: Reading) -> Callable[[Corpus], Roles | None]:
+def prepare_roles(settings: RoleSettings, reading: Reading) -> Callable[[Corpus, pl.DataFrame], Roles | None]:
     """Read all that the settings name, so that a fault in it shows before the long work."""
     start = load(settings.start).roles if settings.start else None
     if start is not None and start.settings.method != "prototypes":
@@ -147,7 +151,7 @@ def learn(
             parts["preferences"] = train_preferences(
                 evidence.counts, preferences, forms=word_forms(evidence), start=start
             )
-        if learn_roles and evidence.corpus and (learnt := learn_roles(evidence.corpus)):
+        if learn_roles and evidence.corpus and (learnt := learn_roles(evidence.corpus, evidence.forms)):
             parts["roles"] = learnt
         if not parts:
             raise CaseframeError("Roles are learnt from sentences with verbs, and the input has none. Give text.")

@@ -8,7 +8,7 @@ import logging
 import lzma
 import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
@@ -60,6 +60,10 @@ def find_files(inputs: Inputs) -> list[Path]:
     if not found:
         raise CaseframeError("No input was given. Name at least one file or folder.")
     return [found[key] for key in sorted(found)]
+
+
+def no_text(paths: Sequence[Path]) -> CaseframeError:
+    return CaseframeError(f"There is no text in {', '.join(map(str, paths[:3]))}. Check the input.")
 
 
 def shareable(source: str | None) -> str | None:

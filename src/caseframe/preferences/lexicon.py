@@ -89,9 +89,6 @@ class Lexicon:
         found = candidates.with_columns(id=self.find(slot, lemmas)).drop_nulls("id").unique("row", keep="first")
         return ids.scatter(found["row"], found["id"])
 
-    def near_spellings(self, slot: str, word: str) -> list[str]:
-        return difflib.get_close_matches(word.lower(), self.keys(slot).to_list(), n=5, cutoff=0.7)
-
     def encode(self, counts: pl.DataFrame) -> pl.DataFrame:
         """Counts with ids for words, in a fixed order. A word that is not known leaves its slot empty."""
         columns = []
@@ -101,6 +98,10 @@ class Lexicon:
             columns.append(pl.col(slot).to_physical().replace_strict(words.to_physical(), ids, default=None))
         encoded = counts.select(*columns, "repeats", "count")
         return add_up([encoded], TUPLE_SCHEMA).sort(*SLOTS, "repeats")
+
+
+def near_spellings(word: str, keys: pl.Series) -> list[str]:
+    return difflib.get_close_matches(word.lower(), keys.to_list(), n=5, cutoff=0.7)
 
 
 def suitable_min_count(counts: pl.DataFrame) -> int:

@@ -12,7 +12,7 @@ import polars as pl
 from caseframe.corpus.tables import free_name
 from caseframe.errors import CaseframeError
 from caseframe.preferences.counts import once
-from caseframe.preferences.lexicon import Lexicon
+from caseframe.preferences.lexicon import Lexicon, near_spellings
 from caseframe.preferences.methods import METHODS
 from caseframe.preferences.scorer import Ids, Scorer, Weights
 from caseframe.preferences.settings import PreferenceSettings
@@ -149,7 +149,7 @@ class Preferences:
     def require(self, slot: str, word: str) -> int:
         if (found := self.find(slot := self.check_learnt(slot), word)) is not None:
             return found
-        near = self.lexicon.near_spellings(slot, word)
+        near = near_spellings(word, self.lexicon.keys(slot))
         remedy = f"Did you mean {', '.join(near)}?" if near else "It may be too rare in the model's corpus."
         raise CaseframeError(f"The model does not know the {slot} '{word}'. {remedy}")
 

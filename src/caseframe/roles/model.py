@@ -1,6 +1,5 @@
 """A trained model of roles, and its queries."""
 
-import difflib
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -13,13 +12,14 @@ import polars as pl
 from caseframe.corpus import parser
 from caseframe.corpus.chunks import Chunk, read_chunks
 from caseframe.corpus.documents import PIECE_CHARACTERS, parts, whole
-from caseframe.corpus.files import Format, Inputs, PathLike, find_files
+from caseframe.corpus.files import Format, Inputs, PathLike, find_files, no_text
 from caseframe.corpus.jobs import Result, map_chunks
 from caseframe.corpus.output import check_output, replacing, write_table
 from caseframe.corpus.pipelines import find_pipeline
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed, Piece
 from caseframe.errors import CaseframeError
+from caseframe.preferences.lexicon import near_spellings
 from caseframe.preferences.model import best
 from caseframe.preferences.slots import tidy
 from caseframe.progress import progress
@@ -54,7 +54,7 @@ class Roles:
         reading = reading or Reading()
         pieces = [Piece("text", 1, part, "text", record=True) for _, part in parts(whole(text), PIECE_CHARACTERS)]
         parsed = parser.parse(pieces, find_pipeline(reading.language or self.language, reading.parser))
-        return self.table([], parsed, reading)
+        return self.table(parsed, reading.language)
 
     @overload
     def label_files(self, inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame: ...
@@ -65,13 +65,16 @@ class Roles:
     ) -> pl.DataFrame | None:
         """The same table for files, or written to `output`. A CoNLL-U output gets columns of roles instead."""
         paths, target = find_files(inputs), None if output is None else Path(output)
+        reading = reading or Reading()
         check_output(target, paths, also=Format.CONLLU.value)
         if target is not None and target.suffix.lower() in Format.CONLLU.value:
-            self.write_columns(paths, target, reading or Reading())
+            self.write_columns(paths, target, reading)
             return None
         with TemporaryDirectory() as scratch:
             files, sentences = list[Path](), 0
-            for parsed, table in self.each_chunk(paths, reading or Reading(), self.table):
+            for parsed, table in self.each_chunk(
+                paths, reading, lambda _, parsed: self.table(parsed, reading.language)
+            ):
                 files.append(Path(scratch, f"{len(files)}.parquet"))
                 table.with_columns(pl.col("sentence") + sentences).write_parquet(files[-1], compression="lz4")
                 sentences += parsed.sentences.height
@@ -82,7 +85,7 @@ class Roles:
             return None
 
     def write_columns(self, paths: list[Path], target: Path, reading: Reading) -> None:
-        def work(chunk: Chunk, parsed: Parsed, reading: Reading) -> tuple[tuple[str, ...], str]:
+        def work(chunk: Chunk, parsed: Parsed) -> tuple[tuple[str, ...], str]:
             return layout_of(chunk), with_roles(chunk, parsed, self.label_parsed(parsed, reading.language))
 
         layouts = set()
@@ -94,25 +97,25 @@ class Roles:
                 file.write(text)
 
     def each_chunk(
-        self, paths: list[Path], reading: Reading, work: Callable[[Chunk, Parsed, Reading], Result]
+        self, paths: list[Path], reading: Reading, work: Callable[[Chunk, Parsed], Result]
     ) -> Iterator[tuple[Parsed, Result]]:
         """Raw text is taken to be in the model's language."""
         parsing, tokens = replace(reading, language=reading.language or self.language), 0
-        results = map_chunks(read_chunks(paths, reading), parsing, lambda chunk, p: (p, work(chunk, p, reading)))
+        results = map_chunks(read_chunks(paths, reading), parsing, lambda chunk, p: (p, work(chunk, p)))
         with closing(results), progress("Labelling", "tokens") as bar:
             for parsed, result in results:
                 tokens += parsed.tokens.height
                 bar.update(parsed.tokens.height)
                 yield parsed, result
         if not tokens:
-            raise CaseframeError(f"There is no text in {', '.join(map(str, paths[:3]))}. Check the input.")
+            raise no_text(paths)
 
     def label_parsed(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
         instances = find_instances(parsed, language, neutral=self.settings.priors == NONE)
         return apply(self.labellers, numbered(instances))
 
-    def table(self, chunk: Chunk, parsed: Parsed, reading: Reading) -> pl.DataFrame:
-        labelled = self.label_parsed(parsed, reading.language)
+    def table(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
+        labelled = self.label_parsed(parsed, language)
         return labelled.with_columns(parsed.sentences.select("document", "source")[labelled["sentence"]]).select(
             COLUMNS
         )
@@ -141,7 +144,7 @@ class Roles:
         for lemma in (first, *forms.filter(pl.col("form") == first)["lemma"]):
             if lemma + space + rest in known:
                 return lemma + space + rest
-        near = difflib.get_close_matches(typed.lower(), known.to_list(), n=5, cutoff=0.7)
+        near = near_spellings(typed, known)
         remedy = f"Did you mean {', '.join(near)}?" if near else "`roles label` works on unseen verbs too."
         raise CaseframeError(f"The model's corpus does not have the verb '{verb}'. {remedy}")
 

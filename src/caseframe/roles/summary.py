@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from caseframe.corpus.sentences import Parsed
-from caseframe.preferences.counts import add_up, count_forms
+from caseframe.preferences.counts import add_up
 from caseframe.progress import progress
 from caseframe.storage.corpus import Corpus
 
@@ -28,7 +28,7 @@ class Summary:
     forms: pl.DataFrame
 
 
-def summarise(corpus: Corpus, label: Callable[[Parsed], pl.DataFrame]) -> Summary:
+def summarise(corpus: Corpus, forms: pl.DataFrame, label: Callable[[Parsed], pl.DataFrame]) -> Summary:
     examples: list[pl.DataFrame] = []
 
     def uses(parsed: Parsed) -> pl.DataFrame:
@@ -59,7 +59,7 @@ def summarise(corpus: Corpus, label: Callable[[Parsed], pl.DataFrame]) -> Summar
     roles = (
         listed(pl.concat([counts, overall])).join(example, on=["verb", "role"]).sort("verb", -pl.col("count"), "role")
     )
-    forms = count_forms(corpus).filter(pl.col("class") == "verb", pl.col("form") != pl.col("lemma"))
+    forms = forms.filter(pl.col("class") == "verb", pl.col("form") != pl.col("lemma"))
     return Summary(roles, forms.sort("form", -pl.col("count"), "lemma").select("form", "lemma"))
 
 

@@ -31,7 +31,12 @@ MOST_TOKENS = 3_000_000
 
 
 def train_roles(
-    corpus: Corpus, settings: RoleSettings, reading: Reading, start: Roles | None, labelled: list[Parsed]
+    corpus: Corpus,
+    forms: pl.DataFrame,
+    settings: RoleSettings,
+    reading: Reading,
+    start: Roles | None,
+    labelled: list[Parsed],
 ) -> Roles | None:
     sample = list(sampled(corpus))
     language = reading.language or main_language(sample)
@@ -57,7 +62,7 @@ def train_roles(
         labellers.append(supervise(task, labellers, arguments(labelled)))
     names = {name: shareable(getattr(settings, name)) for name in ("priors", "labelled", "pretrained", "start")}
     model = Roles(replace(settings, **names), language, tuple(labellers))  # type: ignore[arg-type]
-    return replace(model, summary=summarise(corpus, lambda parsed: model.label_parsed(parsed, reading.language)))
+    return replace(model, summary=summarise(corpus, forms, lambda parsed: model.label_parsed(parsed, reading.language)))
 
 
 def sampled(corpus: Corpus) -> Iterator[Parsed]:
