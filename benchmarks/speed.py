@@ -249,6 +249,40 @@ def role_training(data):
     )
 
 
+def relations(data):
+    import numpy as np
+    import relation_tables
+    import torch_relations
+
+    import caseframe
+    from caseframe.learning import reconstruction_training as framework
+    from caseframe.relations import networks
+    from caseframe.relations.features import read_fields
+
+    settings, random = caseframe.RelationSettings(relations=16), np.random.default_rng(0)
+    model = caseframe.learn(data / "relations/fewrel-wiki.jsonl.xz", only="relations", relations=settings)
+    pairs, objective = (
+        relation_tables.given_pairs(model.corpus),
+        networks.objective_of(caseframe.RelationSettings(method="hybrid")),
+    )
+    table = networks.with_negatives(networks.item_table(read_fields(pairs), len(pairs)), random)
+    initial, schedule = (
+        framework.initial_model(objective, table, 100, None, 2, random),
+        framework.Schedule(passes=1, batch=256),
+    )
+    encoded = framework.encode(initial, table, np.zeros((len(pairs), 100)), None)
+    batches = [batch for _ in range(4) for batch in framework.draw_batches(*encoded, schedule.batch, random)]
+    trainer = framework.make_trainer(objective, initial, schedule, ("features", "entities"))
+    peer, count = torch_relations.trainer(objective, initial.weights), len(batches) * schedule.batch
+    ours = {"`hybrid`": rate(count, lambda: (list(trainer.run(batches)), trainer.parameters()))}
+    compare("Training 100 relations", "pairs", ours, {"plain PyTorch": rate(count, lambda: peer(batches))}, tries=3)
+
+    few = pairs.only(np.arange(len(pairs)) % 40 == 0)
+    ours = {"default": rate(len(pairs), lambda: model.relations.label_pairs(pairs))}
+    peers = {"PromptORE, BERT-base": rate(len(few), relation_tables.mask_vectors(few))}
+    compare("Labelling parsed pairs", "pairs", ours, peers, tries=3)
+
+
 BARE_SPACY = """
 import json, sys, spacy
 nlp = spacy.load(sys.argv[1], exclude=["ner"])
@@ -305,7 +339,18 @@ def main():
     # A child's peak memory starts at its parent's, so `learning` runs before anything large is imported.
     parts = {
         p.__name__: p
-        for p in (learning, querying, parsing, reading, labelling, training, role_training, scoring, language_model)
+        for p in (
+            learning,
+            querying,
+            parsing,
+            reading,
+            labelling,
+            training,
+            role_training,
+            relations,
+            scoring,
+            language_model,
+        )
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)

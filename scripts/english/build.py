@@ -9,18 +9,33 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import entailments
 import numpy as np
 import polars as pl
 import teacher
 from vocabulary import Vocabulary, build_vocabulary, inflections, widened
 
-from caseframe import Model, Preferences, PreferenceSettings, Reading, Roles, RoleSettings, load
+from caseframe import (
+    Frames,
+    FrameSettings,
+    Model,
+    Preferences,
+    PreferenceSettings,
+    Reading,
+    Relations,
+    RelationSettings,
+    Roles,
+    RoleSettings,
+    load,
+)
 from caseframe.corpus.files import find_files
+from caseframe.frames.training import train_frames
 from caseframe.pipeline import Evidence, gather
 from caseframe.preferences.counts import add_up, count_tuples, once
 from caseframe.preferences.methods.product import compact
 from caseframe.preferences.slots import BITS, CLASSES
 from caseframe.preferences.training import train_preferences
+from caseframe.relations.training import train_relations
 from caseframe.roles.summary import EXAMPLE, Summary
 from caseframe.roles.training import train_roles
 
@@ -28,6 +43,9 @@ SETTINGS = PreferenceSettings(
     pretrained="sentence-transformers/all-mpnet-base-v2", min_count=40, passes=3, dimensions=96
 )
 ROLE_SETTINGS = RoleSettings(pretrained="sentence-transformers/all-MiniLM-L6-v2")
+FRAME_SETTINGS = FrameSettings(dimensions=64, pretrained="sentence-transformers/all-mpnet-base-v2")
+RELATION_SETTINGS = RelationSettings(pretrained=FRAME_SETTINGS.pretrained)
+MOST_FRAME_FEATURES, MOST_FRAME_WORDS = 2_500, 10_000
 # In each slot, the frequency list weighs as much as this many events.
 LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
@@ -82,20 +100,50 @@ def build_preferences(evidence: Evidence) -> Preferences:
 
 
 def build_roles(evidence: Evidence) -> Roles:
-    """The summary keeps what is frequent, and no pointers to examples: the model has no corpus."""
     roles = train_roles(evidence.corpus, evidence.forms, ROLE_SETTINGS, Reading(), start=None, labelled=[])
-    count = pl.col("count")
-    summary = roles.summary.roles.filter(count >= 3, count.sum().over("verb") >= 20).with_columns(pl.col(EXAMPLE) * 0)
-    forms = roles.summary.forms.filter(pl.col("lemma").is_in(summary["verb"].implode()))
-    return replace(roles, summary=Summary(summary, forms))
+    return replace(roles, summary=frequent(roles.summary, roles.summary.roles["verb"]))
+
+
+def build_frames(evidence: Evidence) -> Frames:
+    frames = train_frames(
+        evidence.corpus, evidence.forms, FRAME_SETTINGS, Reading(), None, [], MOST_FRAME_FEATURES, MOST_FRAME_WORDS
+    )
+    return replace(frames, summary=frequent(frames.summary, frames.senses.table["verb"], 0.03))
+
+
+def build_relations(evidence: Evidence) -> Relations:
+    """The labeller of given pairs keeps the counts of more than one pair."""
+    model = train_relations(evidence.corpus, RELATION_SETTINGS, Reading(), start=None, seeds={}, labelled=[])
+    counts, decoding = model.labeller.counts.multiply(model.labeller.counts > 1).tocsr(), model.labeller.decoding
+    kept = np.flatnonzero(counts.sum(1))
+    decoding = replace(decoding, vocabulary=replace(decoding.vocabulary, entries=decoding.vocabulary.entries[kept]))
+    return replace(model, labeller=replace(model.labeller, counts=counts[kept], decoding=decoding))
+
+
+def frequent(summary: Summary, verbs: pl.Series, least_share: float = 0) -> Summary:
+    """What is frequent, with no pointers to examples: the model has no corpus."""
+    count, total = pl.col("count"), pl.col("count").sum().over("verb")
+    roles = summary.roles.filter(count >= 3, total >= 20, count >= least_share * total).with_columns(
+        pl.col(EXAMPLE) * 0
+    )
+    return Summary(roles, summary.forms.filter(pl.col("lemma").is_in(verbs.implode())))
+
+
+def build_entailments(evidence: Evidence) -> pl.DataFrame:
+    """The fillers of its sentences come from the preferences that are bundled now."""
+    questions = entailments.write_questions(evidence.corpus, build_vocabulary(evidence.forms), load().preferences)
+    return entailments.entailments(entailments.judge_both_ways(questions))
 
 
 def main() -> None:
-    builders = {"preferences": build_preferences, "roles": build_roles}
+    builders = {"preferences": build_preferences, "roles": build_roles, "frames": build_frames}
+    builders |= {"relations": build_relations, "entailments": build_entailments}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+")
     parser.add_argument("-o", "--output", required=True, type=Path)
-    parser.add_argument("--only", choices=builders, help="build this part, and keep the others of the output")
+    parser.add_argument(
+        "--only", choices=builders, nargs="+", help="build these parts, and keep the others of the output"
+    )
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("caseframe").setLevel(logging.INFO)
@@ -103,10 +151,10 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         evidence = gather(find_files(arguments.inputs), Path(scratch), Reading(), {})
         parts = {
-            name: build(evidence) if arguments.only in (None, name) else kept.part(name)
+            name: build(evidence) if name in (arguments.only or builders) else kept.part(name)
             for name, build in builders.items()
         }
-    model = Model.of(evidence.description | {"teacher": teacher.MODEL}, **parts)
+    model = Model.of(evidence.description | {"teacher": teacher.MODEL, "judge": entailments.JUDGE}, **parts)
     model.save(arguments.output, overwrite=True, smallest=True)
 
 

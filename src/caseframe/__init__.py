@@ -8,27 +8,41 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from caseframe.corpus.reading import Reading
     from caseframe.errors import CaseframeError
+    from caseframe.evaluation.cloze import evaluate_cloze
+    from caseframe.evaluation.frames import evaluate_frames
     from caseframe.evaluation.pseudo import evaluate_pseudo
     from caseframe.evaluation.ratings import evaluate_ratings
+    from caseframe.evaluation.relations import evaluate_relations
     from caseframe.evaluation.roles import evaluate_roles
     from caseframe.extraction import extract
+    from caseframe.frames.model import Frames
+    from caseframe.frames.settings import FrameSettings
     from caseframe.model import Model, load
     from caseframe.pipeline import learn
     from caseframe.preferences.model import Preferences
     from caseframe.preferences.settings import PreferenceSettings
+    from caseframe.relations.model import Relations
+    from caseframe.relations.settings import RelationSettings
     from caseframe.roles.model import Roles
     from caseframe.roles.settings import RoleSettings
 
 __all__ = [
     "CaseframeError",
+    "FrameSettings",
+    "Frames",
     "Model",
     "PreferenceSettings",
     "Preferences",
     "Reading",
+    "RelationSettings",
+    "Relations",
     "RoleSettings",
     "Roles",
+    "evaluate_cloze",
+    "evaluate_frames",
     "evaluate_pseudo",
     "evaluate_ratings",
+    "evaluate_relations",
     "evaluate_roles",
     "extract",
     "learn",
@@ -38,12 +52,19 @@ __all__ = [
 # Imported on first use, so that `--help` and a small query start quickly.
 _MODULES = {
     "CaseframeError": "errors",
+    "FrameSettings": "frames.settings",
+    "Frames": "frames.model",
+    "evaluate_cloze": "evaluation.cloze",
+    "evaluate_frames": "evaluation.frames",
     "Model": "model",
     "PreferenceSettings": "preferences.settings",
     "Preferences": "preferences.model",
     "Reading": "corpus.reading",
     "evaluate_pseudo": "evaluation.pseudo",
     "evaluate_ratings": "evaluation.ratings",
+    "RelationSettings": "relations.settings",
+    "Relations": "relations.model",
+    "evaluate_relations": "evaluation.relations",
     "RoleSettings": "roles.settings",
     "Roles": "roles.model",
     "evaluate_roles": "evaluation.roles",

@@ -16,6 +16,7 @@ from caseframe import __version__
 from caseframe.corpus.chunks import Chunk, read_chunks
 from caseframe.corpus.files import Inputs, PathLike, find_files, no_text
 from caseframe.corpus.jobs import map_chunks
+from caseframe.corpus.opennre import PAIR
 from caseframe.corpus.output import check_output, replacing, write_table
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
@@ -77,7 +78,7 @@ def build_corpus(
 
 def named(chunks: Iterable[Chunk], reading: Reading) -> Iterator[tuple[str, Chunk]]:
     """A name holds a digest of the settings and of all the input so far, since numbering runs on."""
-    digest = hashlib.sha256(repr((__version__, reading.language, reading.parser)).encode())
+    digest = hashlib.sha256(repr((__version__, reading.language, reading.parser, reading.entities)).encode())
     for number, chunk in enumerate(chunks):
         for piece in chunk:
             digest.update(repr(piece).encode(errors="replace"))
@@ -106,7 +107,7 @@ def with_metadata_columns(corpus: Corpus) -> pl.LazyFrame:
     fields: dict[str, None] = {}
     for chunk in corpus.chunks("events", ["metadata"]):
         for described in chunk["metadata"].unique(maintain_order=True):
-            fields |= dict.fromkeys(json.loads(described))
+            fields |= dict.fromkeys(name for name in json.loads(described) if name != PAIR)
     names = events.collect_schema().names()
     values = pl.col("metadata").str.json_decode(pl.Struct(dict.fromkeys(fields, pl.String)))
     for field in fields:

@@ -3,23 +3,32 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
 from caseframe.corpus.files import PathLike
+from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.preferences.model import Preferences
 from caseframe.storage.corpus import Corpus
-from caseframe.storage.folders import CORPUS, check_target, read_files, read_manifest, write_folder
+from caseframe.storage.folders import CORPUS, check_target, parquet, read_files, read_manifest, write_folder
 from caseframe.storage.preferences import pack_preferences, unpack_preferences
 
 if TYPE_CHECKING:
+    from caseframe.frames.model import Frames
+    from caseframe.inference.texts import Text
     from caseframe.learning.parts import Part
+    from caseframe.relations.model import Relations
     from caseframe.roles.model import Roles
 
 ENGLISH = "english"
 DATA = Path(__file__).parent / "data"
-PARTS = ("preferences", "roles")
+PARTS = ("preferences", "roles", "frames", "relations")
+# A table that a teacher gave the bundled model. `learn` makes none.
+ENTAILMENTS = "entailments"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +54,38 @@ class Model:
     def roles(self) -> "Roles":
         return replace(self.part("roles"), corpus=self.corpus)
 
+    @cached_property
+    def frames(self) -> "Frames":
+        return replace(self.part("frames"), corpus=self.corpus)
+
+    @cached_property
+    def relations(self) -> "Relations":
+        return replace(self.part("relations"), corpus=self.corpus)
+
+    @cached_property
+    def entailments(self) -> pl.DataFrame | None:
+        return self.part(ENTAILMENTS) if ENTAILMENTS in self.parts else None
+
+    def ask(
+        self, question: str, text: "Text" = None, *, top: int | None = 20, reading: Reading | None = None
+    ) -> pl.DataFrame:
+        """Ranked answers to a who, what, where or when question, with their sentences. No rows if there is none.
+
+        `text` is a string, or a `Path` or list of files, or a model's corpus. By default it is this model's.
+        """
+        from caseframe.inference.texts import ask
+
+        return ask(self, question, text, reading or Reading(), top)
+
+    def infer(self, text: "Text" = None, *, top: int | None = 3, reading: Reading | None = None) -> pl.DataFrame:
+        """The likely fillers of the roles that a text leaves empty. `text` is as for `ask`."""
+        from caseframe.inference.texts import infer
+
+        return infer(self, text, reading or Reading(), top)
+
     def part(self, name: str) -> Any:
         if name not in self.parts:
-            present = " and ".join(self.parts)
+            present = " and ".join(name for name in self.parts if name in PARTS)
             raise CaseframeError(
                 f"This model has no {name}, only {present}. `caseframe learn` on text gives every part."
             )
@@ -56,7 +94,7 @@ class Model:
     def save(self, folder: PathLike, *, overwrite: bool = False, smallest: bool = False) -> None:
         """Write the model, and its corpus if it has one, whole or not at all.
 
-        `smallest` compresses it harder, and halves the precision of the roles' weights.
+        `smallest` compresses it harder, and keeps the weights of all but the preferences less precisely.
         """
         from caseframe.storage.drafts import draft_folder
 
@@ -65,12 +103,9 @@ class Model:
             self.write(Path(folder), draft, overwrite=overwrite, smallest=smallest)
 
     def write(self, folder: Path, draft: Path, *, overwrite: bool, smallest: bool = False) -> None:
-        from caseframe.storage.roles import pack_roles
-
-        packers: dict[str, Callable[..., Any]] = {"preferences": pack_preferences, "roles": pack_roles}
         description, files = {"trained_on": dict(self.trained_on)}, dict[str, bytes]()
         for name in self.parts:
-            description[name], own = packers[name](getattr(self, name), smallest=smallest)
+            description[name], own = pack(name, getattr(self, name), smallest=smallest)
             files |= own
         check_target(folder, overwrite=overwrite)  # The folder may have changed while the model was learning.
         write_folder(folder, draft, description, files, self.corpus.folder if self.corpus else None)
@@ -79,17 +114,35 @@ class Model:
 def load(model: PathLike = ENGLISH, *, parts: Iterable["Part"] = ()) -> Model:
     """Open a model folder, or `english`, the bundled model. A folder of that name is `./english`.
 
-    `parts` are the encoder and decoders of your own that its roles were learnt with, if any.
+    `parts` are the encoder and decoders of your own that it was learnt with, if any.
     """
     folder = DATA / ENGLISH if model == ENGLISH else Path(model)
     manifest, own = read_manifest(folder), {type(part).__name__: part for part in parts}
     read = read_files(folder, manifest)
-
-    def roles() -> "Roles":
-        from caseframe.storage.roles import unpack_roles
-
-        return unpack_roles(manifest["roles"], read, own)
-
-    openers = {"preferences": lambda: unpack_preferences(manifest["preferences"], read), "roles": roles}
+    openers = {
+        name: partial(unpack, name, manifest[name], read, own) for name in (*PARTS, ENTAILMENTS) if name in manifest
+    }
     corpus = Corpus((folder / CORPUS).resolve()) if (folder / CORPUS).is_dir() else None
-    return Model({name: openers[name] for name in PARTS if name in manifest}, manifest["trained_on"], corpus)
+    return Model(openers, manifest["trained_on"], corpus)
+
+
+def pack(name: str, part: Any, *, smallest: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """A part's entry in the manifest, and its files."""
+    if name == "preferences":
+        return pack_preferences(part, smallest=smallest)
+    if name == ENTAILMENTS:
+        return {}, {f"{name}/table.parquet": parquet(part, smallest=smallest)}
+    from caseframe.storage.stages import Packer
+
+    packer = Packer(name, smallest=smallest)
+    return import_module(f"caseframe.storage.{name}").pack(part, packer), packer.files()
+
+
+def unpack(name: str, entry: Mapping[str, Any], read: Callable[[str], bytes], own: Mapping[str, "Part"]) -> Any:
+    if name == "preferences":
+        return unpack_preferences(entry, read)
+    if name == ENTAILMENTS:
+        return pl.read_parquet(read(f"{name}/table.parquet"))
+    from caseframe.storage.stages import Unpacker
+
+    return import_module(f"caseframe.storage.{name}").unpack(entry, Unpacker(name, read, own))

@@ -5,7 +5,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,13 @@ import polars as pl
 from caseframe.corpus import conllu
 from caseframe.corpus.chunks import read_chunks
 from caseframe.corpus.files import Inputs, PathLike, find_files, shareable
+from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.reading import Reading
+from caseframe.corpus.sentences import Parsed
 from caseframe.errors import CaseframeError
 from caseframe.extraction import build_corpus
+from caseframe.frames.settings import FrameSettings
+from caseframe.frames.training import train_frames
 from caseframe.learning.vectors import check_pretrained
 from caseframe.model import PARTS, Model, load
 from caseframe.preferences.counts import FORM_SCHEMA, add_up, count_events, count_forms, count_table, tuple_header
@@ -25,7 +29,9 @@ from caseframe.preferences.model import Preferences
 from caseframe.preferences.settings import PreferenceSettings
 from caseframe.preferences.slots import CLASSES
 from caseframe.preferences.training import train_preferences
-from caseframe.roles.model import Roles
+from caseframe.relations.seeds import read_seeds
+from caseframe.relations.settings import RelationSettings
+from caseframe.relations.training import train_relations
 from caseframe.roles.priors import NONE, read_priors
 from caseframe.roles.settings import RoleSettings
 from caseframe.roles.training import train_roles
@@ -57,6 +63,10 @@ class Evidence:
         """The corpus's word forms, the commonest first. A table of tuples has none."""
         forms = count_forms(self.corpus) if self.corpus else FORM_SCHEMA.to_frame()
         return forms.sort("count", "lemma", descending=[True, False])
+
+
+# It gives a part of a model, or None if the evidence has nothing for that.
+Trainer = Callable[[Evidence], Any]
 
 
 def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mapping[str, str]) -> Evidence:
@@ -95,25 +105,62 @@ def load_start(settings: PreferenceSettings) -> Preferences | None:
     return start
 
 
-def prepare_roles(settings: RoleSettings, reading: Reading) -> Callable[[Corpus, pl.DataFrame], Roles | None]:
-    """Read all that the settings name, so that a fault in it shows before the long work."""
+def read_labelled(source: str | None, reading: Reading) -> list[Parsed]:
+    labelled = []
+    for chunk in read_chunks(find_files(source), reading) if source else ():
+        if "marks" not in chunk[0].columns:
+            raise CaseframeError(f"{chunk[0].source} has no columns of roles, so it can't serve as --labelled.")
+        labelled.append(conllu.parse(chunk))
+    return labelled
+
+
+def prepare_roles(settings: RoleSettings, reading: Reading) -> Trainer:
     start = load(settings.start).roles if settings.start else None
     if start is not None and start.settings.method != "prototypes":
         raise CaseframeError(f"--start needs a model of --method prototypes, not {start.settings.method}.")
     if start is not None and settings.priors:
         raise CaseframeError("The model given to --start brings its own priors. Leave --priors out.")
     read_priors(settings.priors or NONE)
-    labelled = []
-    for chunk in read_chunks(find_files(settings.labelled), reading) if settings.labelled else ():
-        if "marks" not in chunk[0].columns:
-            raise CaseframeError(f"{chunk[0].source} has no columns of roles, so it can't serve as --labelled.")
-        labelled.append(conllu.parse(chunk))
-    return partial(train_roles, settings=settings, reading=reading, start=start, labelled=labelled)
+    labelled = read_labelled(settings.labelled, reading)
+    return lambda e: e.corpus and train_roles(e.corpus, e.forms, settings, reading, start, labelled)
 
 
-def matching_roles(preferences: PreferenceSettings) -> RoleSettings:
-    start = preferences.start if preferences.start and "roles" in load(preferences.start).parts else None
-    return RoleSettings(seed=preferences.seed, pretrained=preferences.pretrained, start=start)
+def prepare_frames(settings: FrameSettings, reading: Reading) -> Trainer:
+    start = load(settings.start).frames if settings.start else None
+    read_priors(settings.priors or NONE)
+    labelled = read_labelled(settings.labelled, reading)
+    return lambda e: e.corpus and train_frames(e.corpus, e.forms, settings, reading, start, labelled)
+
+
+def prepare_relations(settings: RelationSettings, reading: Reading) -> Trainer:
+    start, seeds = load(settings.start).relations if settings.start else None, read_seeds(settings.priors)
+    chunks = read_chunks(find_files(settings.labelled), reading) if settings.labelled else ()
+    labelled = list(map_chunks(chunks, reading, lambda _, parsed: parsed))
+    return lambda e: e.corpus and train_relations(e.corpus, settings, reading, start, seeds, labelled)
+
+
+def prepare_preferences(settings: PreferenceSettings, reading: Reading) -> Trainer:
+    start = load_start(settings)
+    return lambda e: train_preferences(e.counts, settings, forms=word_forms(e), start=start)
+
+
+# Each reads all that its settings name, so that a fault in those shows before the long work.
+PREPARERS: dict[str, tuple[type, Callable[[Any, Reading], Trainer]]] = {
+    "preferences": (PreferenceSettings, prepare_preferences),
+    "roles": (RoleSettings, prepare_roles),
+    "frames": (FrameSettings, prepare_frames),
+    "relations": (RelationSettings, prepare_relations),
+}
+
+
+def prepare(name: str, settings: Any, preferences: PreferenceSettings, reading: Reading) -> Trainer:
+    kind, preparer = PREPARERS[name]
+    if settings is None:
+        start = preferences.start if preferences.start and name in load(preferences.start).parts else None
+        settings = kind(seed=preferences.seed, pretrained=preferences.pretrained, start=start)
+    if settings.pretrained:
+        check_pretrained(settings.pretrained)
+    return preparer(settings, reading)
 
 
 def learn(
@@ -123,6 +170,8 @@ def learn(
     only: Iterable[str] | None = None,
     preferences: PreferenceSettings | None = None,
     roles: RoleSettings | None = None,
+    frames: FrameSettings | None = None,
+    relations: RelationSettings | None = None,
     reading: Reading | None = None,
     columns: Mapping[str, str] | None = None,
     keep_corpus: bool = True,
@@ -131,30 +180,26 @@ def learn(
     """Learn from files and folders of text, CoNLL-U or tuples.
 
     With `output`, the model is saved there, and a run that was interrupted carries on. `only` names
-    the parts to learn: `preferences`, `roles`. Tables of tuples teach preferences alone. Unless
-    `roles` is given, it shares `seed`, `start` and `pretrained` with `preferences`. `columns` maps
+    the parts to learn: `preferences`, `roles`, `frames`, `relations`. Tables of tuples teach preferences alone.
+    A part whose settings are not given shares `seed`, `start` and `pretrained` with `preferences`. `columns` maps
     slots to the columns of tuple tables that have other names.
     """
     paths, reading, wanted = find_files(inputs), reading or Reading(), chosen_parts(only)
     preferences, target = preferences or PreferenceSettings(), None if output is None else Path(output)
     if target is not None:
         check_target(target, overwrite=overwrite)
-    roles = roles or matching_roles(preferences)
-    for source in filter(None, (preferences.pretrained, roles.pretrained)):
-        check_pretrained(source)
-    start = load_start(preferences) if "preferences" in wanted else None
-    learn_roles = prepare_roles(roles, reading) if "roles" in wanted else None
+    given = {"preferences": preferences, "roles": roles, "frames": frames, "relations": relations}
+    reading = replace(reading, entities=reading.entities or "relations" in wanted)
+    trainers = {name: prepare(name, given[name], preferences, reading) for name in PARTS if name in wanted}
 
     def train(folder: Path) -> Model:
-        evidence, parts = gather(paths, folder / CORPUS, reading, columns or {}), dict[str, Any]()
-        if "preferences" in wanted:
-            parts["preferences"] = train_preferences(
-                evidence.counts, preferences, forms=word_forms(evidence), start=start
+        evidence = gather(paths, folder / CORPUS, reading, columns or {})
+        if not (parts := {name: part for name, trainer in trainers.items() if (part := trainer(evidence))}):
+            needs = "linked entities" if wanted == {"relations"} else "verbs"
+            names = " and ".join(trainers).capitalize()
+            raise CaseframeError(
+                f"{names} are learnt from sentences with {needs}, and the input has too few. Give text."
             )
-        if learn_roles and evidence.corpus and (learnt := learn_roles(evidence.corpus, evidence.forms)):
-            parts["roles"] = learnt
-        if not parts:
-            raise CaseframeError("Roles are learnt from sentences with verbs, and the input has none. Give text.")
         return Model.of(evidence.description, evidence.corpus if keep_corpus else None, **parts)
 
     if target is None:

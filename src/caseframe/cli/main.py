@@ -11,8 +11,11 @@ import click
 
 import caseframe
 from caseframe.cli import options
+from caseframe.cli.frames import frames
+from caseframe.cli.inference import ask, infer
 from caseframe.cli.preferences import prefs
 from caseframe.cli.printing import aligned
+from caseframe.cli.relations import relations
 from caseframe.cli.roles import roles
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
@@ -20,7 +23,8 @@ from caseframe.model import DATA, PARTS
 
 
 @click.group(
-    commands=[prefs, roles], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    commands=[prefs, roles, frames, relations, ask, infer],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(caseframe.__version__, message="caseframe %(version)s")
 def app() -> None:

@@ -9,9 +9,11 @@ import click
 
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
+from caseframe.frames.settings import FrameSettings
 from caseframe.model import ENGLISH
 from caseframe.preferences.settings import PreferenceSettings
 from caseframe.preferences.slots import SLOTS
+from caseframe.relations.settings import RelationSettings
 from caseframe.roles.settings import RoleSettings
 
 Command = Callable[..., None]
@@ -74,6 +76,30 @@ ROLE_TRAINING = {name: TRAINING[name] for name in ("method", "seed", "start", "p
 }
 
 
+FRAME_TRAINING = ROLE_TRAINING | {
+    "start": "A model to learn from as well: english, or a folder.",
+    "pretrained": "A word2vec or GloVe file, or a hub model. A masked language model reads each use in context.",
+    "labelled": "A file with labelled frames and roles, to train on as well. The model takes their names.",
+    "frames": "How many frames to make. Default: to suit the corpus.",
+}
+
+
+RELATION_TRAINING = {name: TRAINING[name] for name in ("method", "seed")} | {
+    "relations": "The most relations to make. Default: to suit the corpus.",
+    "priors": 'A file of seed phrases, with lines such as birthplace = "born in, native of".',
+    "labelled": "JSON Lines with labelled pairs, to train on as well. The model takes their names.",
+    "start": "A model whose relations serve as seeds: english, or a folder.",
+    "pretrained": "A word2vec or GloVe file, or a hub model. A masked language model reads each pair in context.",
+    "passes": "The steps or passes of learning; 0 turns it off. Default: to suit the method.",
+    "losses": "For rescal, selectional and hybrid: what keeps the encoder from collapsing.",
+}
+
+
+def labels(ending: str) -> Decorator:
+    text = f"A {ending} file, or a table: .csv, .tsv or .parquet. Default: a table on standard output."
+    return click.option("--output", "-o", metavar="FILE", type=PATH, help=text)
+
+
 def grouped(name: str, build: Callable[..., Any], options: Mapping[str, Mapping[str, Any]]) -> Decorator:
     """Add `options` to a command, whose parameter `name` gets `build(**their values)`."""
 
@@ -109,6 +135,8 @@ def from_settings(name: str, settings: type, texts: Mapping[str, str]) -> Decora
 reading = from_settings("reading", Reading, READING)
 training = from_settings("preferences", PreferenceSettings, TRAINING)
 role_training = from_settings("roles", RoleSettings, ROLE_TRAINING)
+frame_training = from_settings("frames", FrameSettings, FRAME_TRAINING)
+relation_training = from_settings("relations", RelationSettings, RELATION_TRAINING)
 words = grouped(
     "words",
     lambda **words: {slot: word for slot, word in words.items() if word is not None},

@@ -8,6 +8,7 @@ import click
 import caseframe
 from caseframe.cli import options
 from caseframe.cli.printing import show as show_table
+from caseframe.cli.printing import show_labels
 from caseframe.corpus.output import check_output
 from caseframe.corpus.reading import Reading
 from caseframe.model import load
@@ -32,20 +33,11 @@ def train(**values: Any) -> None:
 @roles.command()
 @options.inputs
 @options.model
-@click.option(
-    "--output",
-    "-o",
-    metavar="FILE",
-    type=options.PATH,
-    help="A .conllu file, or a table: .csv, .tsv or .parquet. Default: a table on standard output.",
-)
+@options.labels(".conllu")
 @options.reading
 def label(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Reading) -> None:
     """Give each argument its role. Where a file marks arguments, exactly those are labelled."""
-    if output is None:
-        show_table(load(model).roles.label_files(inputs, reading=reading))
-    else:
-        load(model).roles.label_files(inputs, output, reading=reading)
+    show_labels(load(model).roles, inputs, output, reading)
 
 
 @roles.command()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from caseframe.corpus import opennre
 from caseframe.corpus.files import open_text
 from caseframe.corpus.sentences import Piece
 from caseframe.corpus.tables import Header, column_names, key, read_rows
@@ -48,17 +49,24 @@ def read_plain(path: Path, encoding: str) -> Iterator[Piece]:
 def read_json_lines(path: Path, encoding: str, text_column: str) -> Iterator[Piece]:
     with open_text(path, encoding) as file:
         for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
-            try:
-                record = json.loads(line)
-            except json.JSONDecodeError as error:
-                raise CaseframeError(
-                    f"{path}, line {number}: not valid JSON ({error.msg}). Each line must hold one whole object."
-                ) from None
-            if not isinstance(record, dict):
-                raise CaseframeError(f'{path}, line {number}: not a JSON object. Write {{"{text_column}": "..."}}.')
-            yield from read_record(record, path, number, text_column)
+            if line.strip():
+                yield from read_json_line(line, path, number, text_column)
+
+
+def read_json_line(line: str, path: Path, number: int, text_column: str) -> list[Piece]:
+    try:
+        record = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise CaseframeError(
+            f"{path}, line {number}: not valid JSON ({error.msg}). Each line must hold one whole object."
+        ) from None
+    if not isinstance(record, dict):
+        raise CaseframeError(f'{path}, line {number}: not a JSON object. Write {{"{text_column}": "..."}}.')
+    if not opennre.is_pair(record):
+        return list(read_record(record, path, number, text_column))
+    words, pair = opennre.read_pair(record, f"{path}, line {number}")
+    text, metadata = (whole(json.dumps(part, ensure_ascii=False)) for part in (words, {opennre.PAIR: pair}))
+    return [Piece(str(path), number, text, f"{path}:{number}", metadata, record=True, original=line)]
 
 
 def read_text_table(header: Header, text_column: str) -> Iterator[Piece]:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -63,3 +64,16 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path | None, *, verbat
         return
     with replacing(path) as draft:
         rows.sink_csv(draft, separator=SEPARATORS[path.suffix.lower()])
+
+
+def write_tables(tables: Iterable[pl.DataFrame], path: Path | None) -> pl.DataFrame | None:
+    """Write tables with the same columns as one, without holding them all. With no `path`, give that one."""
+    if path is None:
+        return pl.concat(tables)
+    with TemporaryDirectory() as scratch:
+        files = list[Path]()
+        for table in tables:
+            files.append(Path(scratch, f"{len(files)}.parquet"))
+            table.write_parquet(files[-1], compression="lz4")
+        write_table(pl.scan_parquet(files, glob=False, hive_partitioning=False), path)
+    return None

@@ -1,5 +1,6 @@
 """Parsing raw text with spaCy."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -16,21 +17,24 @@ from caseframe.errors import CaseframeError
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 PARAGRAPH_CHARACTERS = 10_000
 BATCH = 32
-UNUSED_COMPONENTS = ("ner",)
 STRINGS = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH", "deprel": "DEP"}
-NUMBERS = ("HEAD", "SENT_START", "SPACY", "IDX")
+STRINGS |= {"entity": "ENT_TYPE"}
+NUMBERS = ("HEAD", "SENT_START", "SPACY", "ENT_IOB", "IDX")
+# spaCy's code for the first token of an entity.
+BEGINS = 3
 
 
 @cache
-def load_pipeline(name: str) -> "Language":
+def load_pipeline(name: str, entities: bool = False) -> "Language":
     import spacy
 
     try:
-        pipeline = spacy.load(name, exclude=UNUSED_COMPONENTS)
+        pipeline = spacy.load(name, exclude=[] if entities else ["ner"])
     except (OSError, ImportError, ValueError, AttributeError, TypeError) as error:
         raise CaseframeError(f"The spaCy pipeline {name} can't be loaded: {error}") from None
     if not any("token.dep" in pipeline.get_pipe_meta(part).assigns for part in pipeline.pipe_names):
@@ -40,6 +44,9 @@ def load_pipeline(name: str) -> "Language":
 
 def paragraphs(piece: Piece) -> Iterator[tuple[str, int, NDArray[np.int64]]]:
     """Each paragraph unwrapped, with its first line and the offsets at which its later lines start."""
+    if piece.original:
+        yield piece.text, piece.line, np.zeros(0, np.int64)
+        return
     text = unicodedata.normalize("NFC", piece.text)
     line, position = piece.line, 0
     for match in PARAGRAPH.finditer(text):
@@ -51,19 +58,24 @@ def paragraphs(piece: Piece) -> Iterator[tuple[str, int, NDArray[np.int64]]]:
             yield part.rstrip(), line, breaks - offset
 
 
-def parse(pieces: Sequence[Piece], pipeline_name: str) -> Parsed:
+def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -> Parsed:
     found = [(number, *paragraph) for number, piece in enumerate(pieces) for paragraph in paragraphs(piece)]
     found = [paragraph for paragraph in found if paragraph[1]]
     if not found:
         return Parsed(SENTENCE_SCHEMA.to_frame(), TOKEN_SCHEMA.to_frame())
-    pipeline = load_pipeline(pipeline_name)
+    pipeline = load_pipeline(pipeline_name, entities)
     # Without the zone, spaCy would remember every word that it has ever met.
     with pipeline.memory_zone():
-        docs = pipeline.pipe((text for _, text, _, _ in found), batch_size=BATCH)
-        arrays = [doc.to_array([*STRINGS.values(), *NUMBERS]) for doc in docs]
+        texts = [(text, bool(pieces[number].original)) for number, text, _, _ in found]
+        distinct = list(dict.fromkeys(texts))
+        docs = pipeline.pipe(
+            (sentence_of(text, pipeline) if given else text for text, given in distinct), batch_size=BATCH
+        )
+        parses = {text: doc.to_array([*STRINGS.values(), *NUMBERS]) for text, doc in zip(distinct, docs, strict=True)}
+        arrays = [parses[text] for text in texts]
         values = np.concatenate(arrays)
         columns = {name: spell(values[:, n], pipeline) for n, name in enumerate(STRINGS)}
-    offset, opens, spaced, _ = values[:, len(STRINGS) :].astype(np.int64).T
+    offset, opens, spaced, begins, _ = values[:, len(STRINGS) :].astype(np.int64).T
     lines = np.concatenate(
         [
             line + np.searchsorted(breaks, array[:, -1].astype(np.int64), side="right")
@@ -76,7 +88,7 @@ def parse(pieces: Sequence[Piece], pipeline_name: str) -> Parsed:
         sentence=sentence,
         token=token,
         head=np.where(offset == 0, 0, token + offset),
-        misc=pl.Series(["SpaceAfter=No", "_"]).gather(spaced),
+        misc=misc(columns["entity"], begins == BEGINS, spaced),
         lemma=pl.when(pl.col("lemma") == "_").then("form").otherwise("lemma"),
         line=lines,
         marks=None,
@@ -85,6 +97,19 @@ def parse(pieces: Sequence[Piece], pipeline_name: str) -> Parsed:
     about = pl.DataFrame({name: [getattr(p, name) for p in pieces] for name in ("source", "document", "metadata")})
     sentences = about[piece_of].with_columns(sentence=np.arange(len(starts)), line=lines[starts])
     return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()).cast(TOKEN_SCHEMA))
+
+
+def sentence_of(text: str, pipeline: "Language") -> "Doc":
+    from spacy.tokens import Doc
+
+    words = [unicodedata.normalize("NFC", word) or " " for word in json.loads(text)]
+    return Doc(pipeline.vocab, words, sent_starts=[n == 0 for n in range(len(words))])
+
+
+def misc(entities: pl.Series, begins: np.ndarray, spaced: np.ndarray) -> pl.Expr:
+    entity = pl.Series(["NER=I-", "NER=B-"]).gather(begins.astype(int)) + entities.replace("_", None)
+    space = pl.Series(["SpaceAfter=No", None]).gather(spaced)
+    return pl.concat_str(pl.lit(entity), pl.lit(space), separator="|", ignore_nulls=True).replace("", "_")
 
 
 def spell(hashes: NDArray[np.uint64], pipeline: "Language") -> pl.Series:

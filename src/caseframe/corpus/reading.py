@@ -1,7 +1,7 @@
 """The settings for reading a corpus."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from caseframe.errors import CaseframeError
 
@@ -15,6 +15,7 @@ class Reading:
     parser: the name or folder of a spaCy pipeline.
     text_column: the column or field that holds the text in tables and JSON Lines.
     workers: how many chunks to work on at once; by default, one for each core.
+    entities: whether the parser also finds names. Whatever needs them turns this on.
     """
 
     language: str | None = None
@@ -22,6 +23,7 @@ class Reading:
     text_column: str = "text"
     encoding: str = "utf-8"
     workers: int | None = None
+    entities: bool = False
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
@@ -32,3 +34,6 @@ class Reading:
             if not re.fullmatch("[a-z]{2,3}", code):
                 raise CaseframeError(f"--language takes a code, such as en, de or fr, not '{self.language}'.")
             object.__setattr__(self, "language", code)
+
+    def or_language(self, language: str | None) -> "Reading":
+        return replace(self, language=self.language or language)

@@ -7,6 +7,7 @@ from caseframe.corpus.files import Inputs, find_files
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
+from caseframe.evaluation.clusters import agreement
 from caseframe.roles.baselines import split_merge, syntactic_function
 from caseframe.roles.instances import IS_LABELLED, find_instances, in_turn, numbered
 from caseframe.roles.labellers import apply
@@ -16,20 +17,9 @@ from caseframe.roles.priors import NONE, prior_layer
 
 def cluster_scores(labelled: pl.DataFrame) -> dict[str, float]:
     """In percent, from the columns `verb`, `label` and `role`. `across_verbs_b3` alone ignores the verb."""
-    size = pl.col("len").cast(pl.Float64)
-    by_verb, overall = labelled.group_by("verb", "label", "role").len(), labelled.group_by("label", "role").len()
-    purity, collocation = (
-        by_verb.group_by("verb", side).agg(size.max()).select(size.sum()).item() / labelled.height
-        for side in ("role", "label")
-    )
-    precision, recall = (
-        overall.select((size**2 / size.sum().over(side)).sum()).item() / labelled.height for side in ("role", "label")
-    )
-    scores = {"purity": purity, "collocation": collocation, "f1": 2 / (1 / purity + 1 / collocation)}
-    return {
-        name: round(100 * score, 2)
-        for name, score in (scores | {"across_verbs_b3": 2 / (1 / precision + 1 / recall)}).items()
-    }
+    by_verb = agreement(labelled, ["verb", "label"], ["verb", "role"])
+    scores = {name: by_verb[name] for name in ("purity", "collocation", "f1")}
+    return scores | {"across_verbs_b3": agreement(labelled, ["label"], ["role"])["b3"]}
 
 
 def evaluate_roles(model: Roles, inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame:

@@ -12,9 +12,11 @@ class Language:
     contrasts, alternatives: coordinators that stop a negation, and that carry it on.
     subject_control: words whose infinitive shares their subject, even beside an object.
     object_control: verbs whose infinitive a parser tends to hang from their object.
+    implicatives: verbs whose infinitive does happen, unlike that of *want* or *fail*.
     intransitives: verbs that do not share the next verb's object, as in *came and saw the city*.
     circumstances: nouns of time, place and manner, which are no agent and no missing object.
     name_links: prepositions inside a name.
+    locatives: prepositions of place and time that say much the same.
     """
 
     common: str = ""
@@ -22,15 +24,18 @@ class Language:
     not_only: str = ""
     modals: str = ""
     relatives: str = ""
+    pronouns: str = ""
     passive_auxiliaries: str = ""
     agent_prepositions: str = ""
     contrasts: str = ""
     alternatives: str = ""
     subject_control: str = ""
     object_control: str = ""
+    implicatives: str = ""
     intransitives: str = ""
     circumstances: str = ""
     name_links: str = ""
+    locatives: str = ""
     present_participle_ending: str | None = None
     prefixes_particles: bool = False
     inflects_names: bool = True
@@ -43,17 +48,21 @@ ENGLISH = Language(
     not_only="only just merely",
     modals="can cannot could may might must shall should will would ought ca wo 'll",
     relatives="who whom whose which that where when why",
+    pronouns="i you he she it we they me him her us them this that these those who whom which what one some many all "
+    "both other others someone something anyone anything everyone everything nothing itself himself herself themselves",
     agent_prepositions="by",
     contrasts="but yet",
     alternatives="or nor",
     subject_control="promise vow swear threaten offer use spend able unable eager willing unwilling likely "
     "unlikely reluctant keen",
     object_control="persuade convince force urge ask tell order allow encourage advise invite compel",
+    implicatives="manage begin start continue keep go come proceed happen help finish stop use",
     intransitives="come go arrive sit stand rise fall die live laugh smile sigh nod pause stop turn return wait "
     "wake sleep kneel",
     circumstances="time moment minute hour day night morning evening week month year century way reason place "
     "monday tuesday wednesday thursday friday saturday sunday noon midnight end",
     name_links="of",
+    locatives="in at on",
     present_participle_ending="ing",
     inflects_names=False,
 )
@@ -65,14 +74,17 @@ GERMAN = Language(
     not_only="nur",
     modals="können müssen dürfen sollen wollen mögen möchten kann muss muß darf soll will",
     relatives="der die das dem den denen dessen deren welch welcher welche welches was wo",
+    pronouns="ich du er sie es wir ihr sich man der dieser jener wer was alle etwas nichts jemand",
     passive_auxiliaries="werden wird wurde wurden worden",
     agent_prepositions="von vom",
     contrasts="aber sondern doch",
     alternatives="oder noch",
     subject_control="versprechen drohen schwören anbieten zusagen",
     object_control="bitten zwingen überreden überzeugen auffordern erlauben befehlen empfehlen raten helfen",
+    implicatives="beginnen anfangen gelingen helfen aufhören",
     intransitives="kommen gehen sitzen stehen sterben leben lachen lächeln warten schlafen",
     circumstances="zeit tag nacht woche monat jahr anfang beginn",
+    locatives="in im an am auf",
     prefixes_particles=True,
 )
 

@@ -13,7 +13,14 @@ ENTRY_SCHEMA = pl.Schema({"template": pl.String, "value": pl.String})
 
 
 def values(table: pl.DataFrame, template: Template) -> pl.Series:
-    return table.select(pl.concat_str(template, separator="\t")).to_series()
+    """A column of lists is a *bag*, with several values for each item. It stands alone in its template."""
+    if is_bag(table, template):
+        return table[template[0]].explode(empty_as_null=False, keep_nulls=False)
+    return table.select(pl.concat_str([pl.nth(table.columns.index(name)) for name in template], separator="\t"))[:, 0]
+
+
+def is_bag(table: pl.DataFrame, template: Template) -> bool:
+    return table.schema[template[0]] == pl.List
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,7 @@ class Vocabulary:
         parts = [
             values(table, template)
             .rename("value")
+            .drop_nulls()
             .value_counts()
             .filter(pl.col("count") >= least)
             .select(pl.lit("+".join(template)).alias("template"), pl.col("value").sort())
@@ -40,10 +48,17 @@ class Vocabulary:
         return cls(tuple(templates), pl.concat([ENTRY_SCHEMA.to_frame(), *parts]))
 
     def rows(self, table: pl.DataFrame) -> list[NDArray[np.int32]]:
-        """For each template, the row of each item of `table`."""
+        """For each template, the row of each item of `table`. For a bag, a matrix that is padded with row 0."""
         found = []
         for template in self.templates:
             own = self.entries.with_row_index("row", 1).filter(pl.col("template") == "+".join(template))
             rows = values(table, template).replace_strict(own["value"], own["row"], default=0, return_dtype=pl.Int32)
-            found.append(rows.to_numpy())
+            found.append(padded(rows.to_numpy(), table[template[0]]) if is_bag(table, template) else rows.to_numpy())
         return found
+
+
+def padded(rows: NDArray[np.int32], bags: pl.Series) -> NDArray[np.int32]:
+    lengths = bags.list.len().fill_null(0).to_numpy()
+    matrix = np.zeros((len(bags), lengths.max(initial=1)), np.int32)
+    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = rows
+    return matrix

@@ -51,12 +51,13 @@ Loss = Callable[[Arrays, Arrays, Arrays], Array]
 
 @dataclass(frozen=True, kw_only=True)
 class Optimiser:
-    """`frozen` names tables that are read and never changed."""
+    """`frozen` names tables that are read and never changed. In the `padded` ones, row 0 alone is."""
 
     table_rate: float
     dense_rate: float
     dense_decay: float = 0.0
     frozen: tuple[str, ...] = ()
+    padded: tuple[str, ...] = ()
 
 
 class State(NamedTuple):
@@ -74,6 +75,8 @@ class Trainer:
         learnt = {name: table for name, table in parameters.tables.items() if name not in optimiser.frozen}
         self.frozen = {name: jax.device_put(parameters.tables[name]) for name in optimiser.frozen}
         squares = {name: np.full(len(table), 0.01, np.float32) for name, table in learnt.items()}
+        for name in optimiser.padded:
+            squares[name][0] = np.inf
         moments = jit(dense_optimiser(optimiser).init)(parameters.dense)
         state = State(Parameters(learnt, parameters.dense), squares, moments)
         self.state: State = jax.device_put(jax.tree.map(np.array, state))

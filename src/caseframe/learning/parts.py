@@ -22,7 +22,8 @@ VECTORS = "vectors"
 class Items(NamedTuple):
     """What a part sees of some items.
 
-    rows: for each table, its rows for these items: an (items, ...) array for each template.
+    rows: for each table, its rows for these items: an (items, ...) array for each template, or for
+        a bag of values, (items, values, ...).
     dense: the weights that are not tables.
     event: a number below the count of items, which the items of one event share.
     """
@@ -69,10 +70,11 @@ class LogLinear(Encoder):
         return {"features": self.features}
 
     def initial(self, sizes: Mapping[str, int], classes: int, random: np.random.Generator) -> Weights:
-        return {"features": self.noise * random.standard_normal((sizes["features"], classes), np.float32)}
+        noise = self.noise * random.standard_normal((sizes["features"], classes), np.float32)
+        return {"features": noise * (np.arange(len(noise)) > 0)[:, None]}
 
     def logits(self, xp: Any, items: Items) -> Any:
-        return sum(items.rows["features"])
+        return sum(rows.sum(1) if rows.ndim == 3 else rows for rows in items.rows["features"])
 
 
 @dataclass(frozen=True)
@@ -137,10 +139,56 @@ class Bilinear(Decoder):
         return (means * (event_sums(xp, projected, items.event) - projected)[:, :, None]).sum(1)
 
     def log_likelihood(self, xp: Any, items: Items, posteriors: Any) -> Any:
-        [words], expected = items.rows["embeddings"], self.expectations(xp, items, posteriors)
-        negatives = words[:: max(1, len(words) // self.negatives)][: self.negatives]
-        true = (expected * words).sum(1, keepdims=True)
-        return (true - log_mean_exp(xp, xp.concatenate([true, expected @ negatives.T], 1), 1))[:, 0]
+        expected = self.expectations(xp, items, posteriors)
+        return sampled_softmax(xp, expected, items.rows["embeddings"][0], self.negatives)
+
+
+@dataclass(frozen=True)
+class Projections(Decoder):
+    """Restores an argument's word and its position from its event's frame and its own role.
+
+        p(word | f, r) ∝ p(word) exp(u_word · C_r [v_f + v_sense, 1])      p(position | f) ∝ p(position) exp(w · v)
+
+    C_r v_f is the projection of a frame's role. It is factored, so that a frame costs one row and
+    rare frames share what frequent ones teach. u is the word's fixed vector plus a learnt one.
+    """
+
+    dimensions: int = 32
+    negatives: int = 64
+
+    def tables(self) -> Mapping[str, tuple[Template, ...]]:
+        return {"senses": (("sense",), ("frame",)), "words": (("word",),), "positions": (("position", "voice"),)}
+
+    def initial(self, sizes: Mapping[str, int], classes: int, random: np.random.Generator) -> Weights:
+        def small(*shape: int) -> np.ndarray:
+            return 0.03 * random.standard_normal(shape, np.float32)
+
+        return {
+            "senses": small(sizes["senses"], self.dimensions),
+            "words": np.zeros((sizes["words"], sizes[VECTORS]), np.float32),
+            "positions": small(sizes["positions"], self.dimensions),
+            "role_projections": small(classes, self.dimensions + 1, sizes[VECTORS]),
+        }
+
+    @staticmethod
+    def expectations(xp: Any, projections: Any, senses: Any, posteriors: Any) -> Any:
+        """(items, width): the vector whose dot product with u scores a word, by mean field."""
+        extended = xp.concatenate([senses, xp.ones_like(senses[:, :1])], 1)
+        products = (posteriors[:, :, None] * extended[:, None]).reshape(-1, projections[..., 0].size)
+        return products @ projections.reshape(-1, projections.shape[2])
+
+    def log_likelihood(self, xp: Any, items: Items, posteriors: Any) -> Any:
+        senses, words = sum(items.rows["senses"]), items.rows[VECTORS][0] + items.rows["words"][0]
+        expected = self.expectations(xp, items.dense["role_projections"], senses, posteriors)
+        return sampled_softmax(xp, expected, words, self.negatives) + sampled_softmax(
+            xp, senses, items.rows["positions"][0], self.negatives
+        )
+
+
+def sampled_softmax(xp: Any, expected: Any, true: Any, negatives: int) -> Any:
+    """(items,): the log odds of each item's own vector against some from across the batch."""
+    others, own = true[:: max(1, len(true) // negatives)][:negatives], (expected * true).sum(1, keepdims=True)
+    return (own - log_mean_exp(xp, xp.concatenate([own, expected @ others.T], 1), 1))[:, 0]
 
 
 def log_mean_exp(xp: Any, values: Any, axis: int) -> Any:

@@ -9,6 +9,7 @@ An item with a label gives the decoders that label instead of q, and adds -log q
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -31,6 +32,8 @@ class Objective:
     """The loss of a batch.
 
     once: the classes that an event should not repeat.
+    dispersion: the weight of KL(the batch's mean q ‖ uniform). With a negative divergence, these are the two
+        losses of Simon et al. (2019).
     penalty: the weight of |row|² for each row of a table.
     anchoring: above zero, the decoders learn from p0 to this power, and the encoder from them. Decoders
         that learn from q drift with it, until a class no longer means what the prior meant by it.
@@ -41,6 +44,7 @@ class Objective:
     once: tuple[int, ...] = ()
     divergence: float = 0.0
     repetition: float = 0.0
+    dispersion: float = 0.0
     penalty: float = 0.0
     anchoring: float = 0.0
 
@@ -58,10 +62,15 @@ class Objective:
         if self.once and self.repetition:
             held = posteriors[:, np.array(self.once)]
             losses += self.repetition * (held * rivals(jnp, held, data["event"], data["place"])).sum(1) / 2
+        if self.dispersion:
+            mean = posteriors.mean(0)
+            losses += self.dispersion * (mean * jnp.log(mean * len(mean) + 1e-9)).sum()
         # Each use of a row pays its share, so that a pass pays the penalty once.
         for name, shares in data["shares"].items() if self.penalty else ():
             for share, row in zip(shares, rows[name], strict=True):
-                losses += self.penalty * share * (row**2).reshape(len(row), -1).sum(1)
+                losses += self.penalty * (share[..., None] * (row**2).reshape(*share.shape, -1)).reshape(
+                    len(row), -1
+                ).sum(1)
         return losses.sum()
 
 
@@ -109,19 +118,21 @@ def encode(model: Reconstruction, table: pl.DataFrame, prior: np.ndarray, labels
         "label": np.full(table.height, UNLABELLED, np.int32) if labels is None else labels.astype(np.int32),
         **{name: group_numbers(table, name) for name in ("event", "place")},
         "shares": {
-            name: [(1 / np.bincount(found)[found]).astype(np.float32) for found in rows[name]]
+            name: [(1 / np.bincount(found.ravel())[found]).astype(np.float32) for found in rows[name]]
             for name in rows.keys() - {VECTORS}
         },
     }
     return Batch(rows, data)
 
 
-def make_trainer(objective: Objective, model: Reconstruction, schedule: Schedule) -> Trainer:
+def make_trainer(
+    objective: Objective, model: Reconstruction, schedule: Schedule, padded: tuple[str, ...] = ()
+) -> Trainer:
     tables = {name: model.weights[name] for name in model.vocabularies}
     dense = {name: array for name, array in model.weights.items() if name not in model.vocabularies}
     frozen = (VECTORS,) * (VECTORS in tables)
     optimiser = Optimiser(
-        table_rate=schedule.table_rate, dense_rate=schedule.dense_rate, dense_decay=0.1, frozen=frozen
+        table_rate=schedule.table_rate, dense_rate=schedule.dense_rate, dense_decay=0.1, frozen=frozen, padded=padded
     )
     return Trainer(objective, Parameters(tables, dense), optimiser)
 
@@ -139,7 +150,7 @@ def draw_batches(
         yield batch
 
 
-def reconstruct(
+def train_parts(
     objective: Objective,
     table: pl.DataFrame,
     prior: np.ndarray,
@@ -149,20 +160,26 @@ def reconstruct(
     vectors: tuple[Vocabulary, np.ndarray] | None = None,
     labels: np.ndarray | None = None,
 ) -> Reconstruction:
-    """Train on a table with a row for each item.
+    """Train on a table with a row for each item. Every part keeps its weights.
 
     table: the columns that the parts' templates name, and the numbers `event` and `place`.
     prior: (items, classes) logits of p0. labels: each item's class, or `UNLABELLED`.
     """
     model = initial_model(objective, table, prior.shape[1], vectors, schedule.least, random)
     rows, data = encode(model, table, prior, labels)
-    trainer = make_trainer(objective, model, schedule)
+    padded = tuple(name for name, own in rows.items() if any(found.ndim > 1 for found in own))
+    trainer = make_trainer(objective, model, schedule, padded)
     size = min(schedule.batch, 2 ** math.floor(math.log2(max(table.height / 16, 32))))
     fit(trainer, lambda _: list(draw_batches(rows, data, size, random)), None, schedule.passes)
     tables, dense = trainer.parameters()
     for learnt in tables.values():
         learnt[0] = 0  # Rare features shared this row, and unseen ones will: it must say nothing.
-    return for_labelling(replace(model, weights={**model.weights, **tables, **dense}), table)
+    return replace(model, weights={**model.weights, **tables, **dense})
+
+
+def reconstruct(objective: Objective, table: pl.DataFrame, *arguments: Any, **options: Any) -> Reconstruction:
+    """`train_parts`, ready to label."""
+    return for_labelling(train_parts(objective, table, *arguments, **options), table)
 
 
 def for_labelling(model: Reconstruction, table: pl.DataFrame) -> Reconstruction:

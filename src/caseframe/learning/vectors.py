@@ -1,7 +1,10 @@
 """Fixed vectors for words: from a pretrained model, or from the corpus's own counts."""
 
+import itertools
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from numpy.typing import NDArray
 
 from caseframe.corpus.files import open_bytes, open_text
 from caseframe.errors import CaseframeError
+from caseframe.learning.caching import cached
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +26,15 @@ def check_pretrained(source: str) -> None:
         raise CaseframeError(f"{source} does not exist. Check the path after --pretrained.")
 
 
-def pretrained_vectors(source: str, words: Sequence[str]) -> Vectors:
+def pretrained_vectors(source: str, words: Sequence[str], *, needed: bool = True) -> Vectors:
     """A row for each word, from a word2vec or GloVe file or a hub model. A word that a file lacks gets zeros."""
     check_pretrained(source)
     if not Path(source).is_file():
         return encode(source, words)
     wanted = {part for word in map(spelling, words) for part in (word, *word.split())}
     found = read_vector_file(Path(source), wanted)
+    if not found and not needed:
+        found = {"": np.zeros_like(first_vector(Path(source)))}
     if not found:
         raise CaseframeError(f"{source} has a vector for none of the corpus's words. Check its language and format.")
     vectors = np.zeros((len(words), len(next(iter(found.values())))), np.float32)
@@ -39,28 +45,48 @@ def pretrained_vectors(source: str, words: Sequence[str]) -> Vectors:
     return vectors
 
 
-def encode(model: str, words: Sequence[str]) -> Vectors:
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    """Turn the faults of importing and loading a hub model into clear errors."""
     try:
-        from sentence_transformers import SentenceTransformer
+        yield
     except ImportError:
         raise CaseframeError(
             f"'{model}' is not a file, and a hub model needs another package: pip install sentence-transformers"
         ) from None
-    try:
-        encoder = SentenceTransformer(model)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise CaseframeError(f"'{model}' is neither a file nor a model that can be loaded: {cause}") from None
-    distinct, places = np.unique(words, return_inverse=True)
-    log.info(f"Encoding {len(distinct):,} words with {model}.")
-    return np.asarray(encoder.encode(distinct.tolist(), batch_size=256, show_progress_bar=False), np.float32)[places]
 
 
-def read_vector_file(path: Path, wanted: set[str]) -> dict[str, Vectors]:
-    """The first vector of each wanted word, whatever its case. word2vec joins a phrase's words with `_`."""
+@lru_cache(1)
+def load_encoder(model: str) -> Any:
+    with loading(model):
+        from sentence_transformers import SentenceTransformer
+
+        return SentenceTransformer(model)
+
+
+def encode(model: str, texts: Sequence[str]) -> Vectors:
+    return cached(
+        model, "texts", texts, lambda new: load_encoder(model).encode(new, batch_size=256, show_progress_bar=False)
+    )
+
+
+def first_vector(path: Path) -> Vectors:
+    if not (found := read_vector_file(path, None)):
+        raise CaseframeError(f"{path} has no vectors. Give a word2vec or GloVe file.")
+    return found.popitem()[1]
+
+
+def read_vector_file(path: Path, wanted: set[str] | None) -> dict[str, Vectors]:
+    """The first vector of each wanted word, whatever its case, or with None, of the first word.
+
+    word2vec joins a phrase's words with `_`.
+    """
     reader = read_binary if ".bin" in map(str.lower, path.suffixes) else read_plain
     found: dict[str, Vectors] = {}
-    for word, vector in reader(path, wanted):
+    for word, vector in itertools.islice(reader(path, wanted), 1 if wanted is None else None):
         if not np.isfinite(vector).all():
             raise CaseframeError(f"{path}: the vector of '{word}' is not finite. Remove it.")
         found.setdefault(word, vector)
@@ -71,7 +97,7 @@ def spelling(word: str) -> str:
     return word.lower().replace("_", " ")
 
 
-def read_plain(path: Path, wanted: set[str]) -> Iterator[tuple[str, Vectors]]:
+def read_plain(path: Path, wanted: set[str] | None) -> Iterator[tuple[str, Vectors]]:
     width = 0
     with open_text(path) as file:
         for number, line in enumerate(file, 1):
@@ -79,7 +105,7 @@ def read_plain(path: Path, wanted: set[str]) -> Iterator[tuple[str, Vectors]]:
             if not line.strip() or (number == 1 and len(line.split()) == 2 and word.isdigit()):
                 continue
             width = width or len(line.split()) - 1
-            if spelling(word) not in wanted or len(cells := "".join(rest).split()) > width:
+            if (wanted is not None and spelling(word) not in wanted) or len(cells := "".join(rest).split()) > width:
                 continue  # GloVe has a few "words" with spaces in them.
             try:
                 yield spelling(word), np.array(cells, np.float32).reshape(width)
@@ -89,14 +115,14 @@ def read_plain(path: Path, wanted: set[str]) -> Iterator[tuple[str, Vectors]]:
                 ) from None
 
 
-def read_binary(path: Path, wanted: set[str]) -> Iterator[tuple[str, Vectors]]:
+def read_binary(path: Path, wanted: set[str] | None) -> Iterator[tuple[str, Vectors]]:
     with open_bytes(path) as file:
         try:
             count, width = map(int, file.readline(100).split())
             for _ in range(count):
                 word = b"".join(iter(lambda: file.read(1) or b" ", b" ")).decode(errors="replace").strip()
                 vector = np.frombuffer(file.read(4 * width), "<f4").reshape(width)
-                if spelling(word) in wanted:
+                if wanted is None or spelling(word) in wanted:
                     yield spelling(word), vector
         except ValueError:
             raise CaseframeError(f"{path} is not a whole binary word2vec file. Give its text version.") from None
@@ -122,16 +148,21 @@ def nearness(vectors: Vectors, landmarks: Vectors) -> Vectors:
     return unit_rows((kernel - kernel.mean(axis=0)) * vectors.any(axis=1, keepdims=True))
 
 
-def context_vectors(counts: Any, width: int, random: np.random.Generator) -> Vectors:
-    """Rows of length one from a sparse matrix of words by contexts: a randomised SVD of its normalised counts."""
-    rows, columns = ((np.asarray(counts.sum(axis=axis)).ravel() + 1) ** -0.5 for axis in (1, 0))
-    matrix = counts.multiply(rows[:, None]).multiply(columns[None, :]).tocsr().astype(np.float32)
-    basis = random.standard_normal((matrix.shape[0], width + 11), np.float32)
+def leading_directions(matrix: Any, width: int, random: np.random.Generator) -> tuple[Vectors, Vectors]:
+    """The first left singular vectors of a sparse matrix, and their squared values, by a randomised SVD."""
+    basis = random.standard_normal((matrix.shape[0], width + 10), np.float32)
     for _ in range(4):
         basis, _ = np.linalg.qr(matrix @ (matrix.T @ basis))
     reduced = matrix.T @ basis
-    squares, axes = np.linalg.eigh(reduced.T @ reduced)
+    squares, axes = (part[..., ::-1][..., :width] for part in np.linalg.eigh(reduced.T @ reduced))
+    lacking = width - len(squares)
+    return np.pad(basis @ axes, ((0, 0), (0, lacking))), np.pad(np.maximum(squares, 0), (0, lacking))
+
+
+def context_vectors(counts: Any, width: int, random: np.random.Generator) -> Vectors:
+    """Rows of length one from a sparse matrix of words by contexts: an SVD of its normalised counts."""
+    rows, columns = ((np.asarray(counts.sum(axis=axis)).ravel() + 1) ** -0.5 for axis in (1, 0))
+    matrix = counts.multiply(rows[:, None]).multiply(columns[None, :]).tocsr().astype(np.float32)
+    directions, squares = leading_directions(matrix, width + 1, random)
     # The first direction only tells frequent words from rare ones.
-    vectors = (basis @ axes * np.maximum(squares, 0) ** 0.25)[:, ::-1][:, 1 : width + 1]
-    vectors = vectors * (rows < 1)[:, None]
-    return unit_rows(np.pad(vectors, ((0, 0), (0, width - vectors.shape[1]))))
+    return unit_rows((directions * squares**0.25)[:, 1:] * (rows < 1)[:, None])

@@ -6,6 +6,7 @@ import polars as pl
 from caseframe.corpus import conllu, marks
 from caseframe.corpus.chunks import Chunk
 from caseframe.corpus.sentences import Parsed
+from caseframe.roles.labellers import as_name
 
 
 def layout_of(chunk: Chunk) -> tuple[str, ...]:
@@ -30,7 +31,8 @@ def with_roles(chunk: Chunk, parsed: Parsed, labelled: pl.DataFrame) -> str:
 def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
     sentence = tokens["sentence"].to_numpy()
     first = np.searchsorted(sentence, labelled["sentence"].to_numpy()) - 1
-    predicate, argument = (first + labelled[name].to_numpy() for name in ("predicate_token", "argument_token"))
+    predicate, filled = first + labelled["predicate_token"].to_numpy(), labelled["role"].is_not_null()
+    argument = (labelled["argument_token"] + pl.Series(first)).filter(filled).to_numpy()
     if tokens["marks"].count():
         cells = marks.cells(tokens)
         texts, starts = cells["label"], np.flatnonzero(cells["column"] == 0)
@@ -49,9 +51,10 @@ def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
 
     if not tokens["marks"].count():
         texts = texts.scatter(cell(predicates, predicates), marks.PREDICATE)
-    # Until frames are induced, each verb is its own.
-    names = tokens["lemma"].gather(unnamed).str.replace_all(r"\s", "-").replace(marks.EMPTY, "verb")
-    texts = texts.scatter(starts[unnamed], names).scatter(cell(argument, predicate), labelled["role"])
+    texts = texts.scatter(starts[unnamed], as_name(tokens["lemma"].gather(unnamed)).replace(marks.EMPTY, "verb"))
+    if "frame" in labelled:
+        texts = texts.scatter(starts[predicate], labelled["frame"])
+    texts = texts.scatter(cell(argument, predicate[filled.to_numpy()]), labelled["role"].filter(filled))
     # Joining all the cells at once, and cutting between tokens, is many times faster than joining each token's.
     later = starts[1:]
     texts = texts.scatter(later, "\n" + texts.gather(later))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from caseframe.learning.features import Template, values
 from caseframe.learning.parts import log_softmax, rivals
 from caseframe.learning.reconstruction import Reconstruction, group_numbers
 
+Text = TypeVar("Text", pl.Expr, pl.Series)
 # This role stands for one that only its position has, and is named after that.
 OWN = "own"
 # In logits: what it costs to take a role that another argument of the event surely has.
@@ -70,7 +72,7 @@ class Lookup:
 Labeller = Layer | Lookup
 
 
-def as_name(text: pl.Expr) -> pl.Expr:
+def as_name(text: Text) -> Text:
     return text.str.strip_chars().str.replace_all(r"\s+", "-")
 
 

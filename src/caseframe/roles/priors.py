@@ -21,7 +21,7 @@ from caseframe.roles.positions import KINDS
 
 FOLDER = Path(__file__).parent.parent / "data" / "priors"
 NONE = "none"
-SECTIONS = ("once", "positions", "seeds")
+SECTIONS = ("once", "positions", "seeds", "frames")
 # In logits: a role that a position rules out, and what a seed word adds.
 IMPOSSIBLE = -40.0
 SEED = 12.0
@@ -30,11 +30,15 @@ TEMPLATES = (("kind",), ("position",), ("word",))
 
 @dataclass(frozen=True)
 class Priors:
-    """positions: the odds of each role, for a kind or for a kind with a marker. seeds: the words of each role."""
+    """positions: the odds of each role, for a kind or for a kind with a marker. seeds: the words of each role.
+
+    frames: the verbs of each frame.
+    """
 
     once: tuple[str, ...]
     positions: Mapping[str, Mapping[str, float]]
     seeds: Mapping[str, tuple[str, ...]]
+    frames: Mapping[str, tuple[str, ...]]
 
     @property
     def roles(self) -> list[str]:
@@ -69,7 +73,7 @@ def read_priors(source: str) -> Priors:
     """`none`, the code of a language that has a bundled file, or a path. Each builds on `none`."""
     bundled = FOLDER / f"{source.lower()}.toml"
     path = bundled if source.isalpha() and bundled.is_file() else Path(source)
-    priors = Priors((), {}, {})
+    priors = Priors((), {}, {}, {})
     for file in (FOLDER / f"{NONE}.toml", path):
         try:
             with open_text(file) as text:
@@ -90,7 +94,8 @@ def extended(base: Priors, file: Mapping[str, Any]) -> Priors:
             raise ValueError(f"the position '{name}' does not start with one of {', '.join(KINDS)}")
         positions |= dict.fromkeys([f"{kind} {marker}" for marker in markers] or [kind], read_odds(name, odds))
     seeds = {role.lower(): words(seeds, f"the seeds of {role}") for role, seeds in table_of(sections, "seeds").items()}
-    priors = Priors(words(sections.get("once", base.once), "once"), positions, {**base.seeds, **seeds})
+    frames = {name: phrases(verbs, f"the verbs of {name}") for name, verbs in table_of(sections, "frames").items()}
+    priors = Priors(words(sections.get("once", base.once), "once"), positions, {**base.seeds, **seeds}, frames)
     named = [*priors.seeds, *(priors.once if "once" in sections else ())]
     if unused := [role for role in named if role not in priors.roles]:
         raise ValueError(f"no position allows the role '{unused[0]}', so add it to one under [positions]")
@@ -104,10 +109,15 @@ def table_of(sections: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 
 def words(value: Any, what: str) -> tuple[str, ...]:
-    parts = [value] if isinstance(value, str) else value
+    return tuple(word for phrase in phrases(value, what) for word in phrase.split())
+
+
+def phrases(value: Any, what: str) -> tuple[str, ...]:
+    """A list's items, or a string's parts: between its commas if it has any, and else between its spaces."""
+    parts = value.split("," if "," in value else None) if isinstance(value, str) else value
     if not isinstance(parts, list | tuple) or not all(isinstance(part, str) for part in parts):
         raise ValueError(f"{what} must be words in quotes")
-    return tuple(" ".join(parts).lower().replace(",", " ").split())
+    return tuple(filter(None, (" ".join(part.lower().replace(",", " ").split()) for part in parts)))
 
 
 def read_odds(position: str, value: Any) -> dict[str, float]:

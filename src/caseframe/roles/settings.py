@@ -1,11 +1,12 @@
 """The settings of a model of roles."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from caseframe.errors import CaseframeError
 from caseframe.learning.features import Template
 from caseframe.learning.parts import Decoder, Encoder
+from caseframe.learning.settings import check_settings
 
 RoleMethod = Literal["prototypes", "paper", "syntax", "rule", "split-merge"]
 
@@ -35,11 +36,7 @@ class RoleSettings:
     decoders: tuple[Decoder, ...] | None = None
 
     def __post_init__(self) -> None:
-        if self.method not in get_args(RoleMethod):
-            raise CaseframeError(f"'{self.method}' is not a method. Choose from {', '.join(get_args(RoleMethod))}.")
-        for name in ("seed", "passes"):
-            if (getattr(self, name) or 0) < 0:
-                raise CaseframeError(f"--{name} must be at least 0, not {getattr(self, name)}.")
+        check_settings(self, RoleMethod, {"seed": 0, "passes": 0})
         needs = dict.fromkeys(("labelled", "pretrained", "start"), ("prototypes",))
         needs |= dict.fromkeys(("passes", "features", "encoder", "decoders"), ("prototypes", "paper"))  # type: ignore[arg-type]
         for name, methods in needs.items():
@@ -49,8 +46,5 @@ class RoleSettings:
             raise CaseframeError(f"--method {self.method} uses no priors. Leave --priors out.")
         if self.features and self.encoder:
             raise CaseframeError("features belong to the built-in encoder. Give either features or an encoder.")
-        for name in ("priors", "labelled", "pretrained", "start"):
-            if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, str(value))
         features = tuple((feature,) if isinstance(feature, str) else tuple(feature) for feature in self.features)
         object.__setattr__(self, "features", features)

@@ -1,13 +1,15 @@
 """What each verb's roles look like in the corpus."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
-from caseframe.corpus.sentences import Parsed
+from caseframe.corpus.sentences import spell_sentences
+from caseframe.errors import CaseframeError
 from caseframe.preferences.counts import add_up
-from caseframe.progress import progress
+from caseframe.preferences.lexicon import near_spellings
+from caseframe.preferences.slots import tidy
 from caseframe.storage.corpus import Corpus
 
 MOST_LISTED = 8
@@ -28,16 +30,13 @@ class Summary:
     forms: pl.DataFrame
 
 
-def summarise(corpus: Corpus, forms: pl.DataFrame, label: Callable[[Parsed], pl.DataFrame]) -> Summary:
+def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
+    """From tables of arguments with their `verb`, `role`, `confidence`, `weight` and their sentence's `length`."""
     examples: list[pl.DataFrame] = []
 
-    def uses(parsed: Parsed) -> pl.DataFrame:
-        table = label(parsed).with_columns(verb=pl.col("predicate").str.to_lowercase())
-        lengths = parsed.tokens.group_by("sentence").agg(flaw=(pl.len().cast(pl.Int64) - BEST_LENGTH).abs())
-        candidates = table.join(lengths, on="sentence").select(
-            "verb", "role", pl.col("flaw") - 20 * pl.col("confidence").fill_null(1), *EXAMPLE
-        )
-        examples[:] = [best_examples(pl.concat([*examples, candidates]))]
+    def uses(table: pl.DataFrame) -> pl.DataFrame:
+        flaw = (pl.col("length").cast(pl.Int64) - BEST_LENGTH).abs() - 20 * pl.col("confidence").fill_null(1)
+        examples[:] = [best_examples(pl.concat([*examples, table.select("verb", "role", *EXAMPLE, flaw=flaw)]))]
         voice = pl.when(pl.col("voice") == "passive", pl.col("kind").is_in(["subject", "object"])).then(
             pl.lit("(passive)")
         )
@@ -45,14 +44,12 @@ def summarise(corpus: Corpus, forms: pl.DataFrame, label: Callable[[Parsed], pl.
             "realisations": pl.concat_str("position", voice, separator=" ", ignore_nulls=True),
             "fillers": pl.col("word"),
         }
-        bar.update(parsed.tokens.height)
         return pl.concat(
-            table.group_by("verb", "role", aspect=pl.lit(name), value=value).len("count")
+            table.group_by("verb", "role", aspect=pl.lit(name), value=value).agg(count=pl.col("weight").sum().round())
             for name, value in aspects.items()
         )
 
-    with progress("Labelling", "tokens") as bar:
-        counts = add_up(map(uses, corpus.parsed()), USE_SCHEMA)
+    counts = add_up(map(uses, labelled), USE_SCHEMA)
     overall = add_up([counts.with_columns(verb=pl.lit(""))], USE_SCHEMA)
     [example] = examples
     example = pl.concat([example, best_examples(example.with_columns(verb=pl.lit("")))]).drop("flaw")
@@ -61,6 +58,10 @@ def summarise(corpus: Corpus, forms: pl.DataFrame, label: Callable[[Parsed], pl.
     )
     forms = forms.filter(pl.col("class") == "verb", pl.col("form") != pl.col("lemma"))
     return Summary(roles, forms.sort("form", -pl.col("count"), "lemma").select("form", "lemma"))
+
+
+def with_lengths(table: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
+    return table.join(tokens.group_by("sentence").len("length"), on="sentence", how="left", maintain_order="left")
 
 
 def best_examples(candidates: pl.DataFrame) -> pl.DataFrame:
@@ -78,3 +79,22 @@ def listed(counts: pl.DataFrame) -> pl.DataFrame:
     }
     table = ordered.group_by("verb", "role").agg(count.filter(aspect == "fillers").sum(), **lists)
     return table.cast(dict.fromkeys(("verb", "role"), pl.String))
+
+
+def with_examples(rows: pl.DataFrame, corpus: Corpus | None) -> pl.DataFrame:
+    """In place of each `EXAMPLE`, its sentence with the [argument] and the *verb* marked, if there is a corpus."""
+    if corpus is None:
+        return rows.drop(EXAMPLE)
+    marks = {"predicate_token": ("*", "*"), "argument_token": ("[", "]")}
+    return rows.drop(EXAMPLE).with_columns(example=spell_sentences(corpus.tokens_of(rows["sentence"]), rows, marks))
+
+
+def find_lemma(verb: str, known: pl.Series, forms: pl.DataFrame) -> str:
+    typed = pl.select(tidy(pl.lit(verb))).item() or "?"
+    first, space, rest = typed.lower().partition(" ")
+    for lemma in (first, *forms.filter(pl.col("form") == first)["lemma"]):
+        if lemma + space + rest in known:
+            return lemma + space + rest
+    near = near_spellings(typed, known.unique().sort())
+    remedy = f"Did you mean {', '.join(near)}?" if near else "`label` works on unseen verbs too."
+    raise CaseframeError(f"The model's corpus does not have the verb '{verb}'. {remedy}")

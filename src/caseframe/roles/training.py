@@ -9,11 +9,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.files import shareable
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
 from caseframe.events.languages import LANGUAGES
 from caseframe.events.recognition import recognise_language
+from caseframe.learning.settings import shareable_settings
+from caseframe.progress import progress
 from caseframe.roles.baselines import split_merge, syntactic_function
 from caseframe.roles.induction import Task, refine, supervise, train_paper
 from caseframe.roles.instances import find_instances, in_turn, numbered
@@ -21,7 +22,7 @@ from caseframe.roles.labellers import Labeller, Layer, apply
 from caseframe.roles.model import Roles
 from caseframe.roles.priors import NONE, prior_layer
 from caseframe.roles.settings import RoleSettings
-from caseframe.roles.summary import summarise
+from caseframe.roles.summary import summarise, with_lengths
 from caseframe.storage.corpus import Corpus
 
 log = logging.getLogger(__name__)
@@ -60,9 +61,16 @@ def train_roles(
     labellers = induce(task, start)
     if labelled:
         labellers.append(supervise(task, labellers, arguments(labelled)))
-    names = {name: shareable(getattr(settings, name)) for name in ("priors", "labelled", "pretrained", "start")}
-    model = Roles(replace(settings, **names), language, tuple(labellers))  # type: ignore[arg-type]
-    return replace(model, summary=summarise(corpus, forms, lambda parsed: model.label_parsed(parsed, reading.language)))
+    model = Roles(shareable_settings(settings), language, tuple(labellers))
+
+    def every_argument() -> Iterator[pl.DataFrame]:
+        with progress("Labelling", "tokens") as bar:
+            for parsed in corpus.parsed():
+                table = with_lengths(model.label_parsed(parsed, reading.language), parsed.tokens)
+                yield table.with_columns(verb=pl.col("predicate").str.to_lowercase(), weight=1.0)
+                bar.update(parsed.tokens.height)
+
+    return replace(model, summary=summarise(every_argument(), forms))
 
 
 def sampled(corpus: Corpus) -> Iterator[Parsed]:
@@ -70,7 +78,7 @@ def sampled(corpus: Corpus) -> Iterator[Parsed]:
     for parsed in corpus.parsed():
         kept = parsed.tokens.filter((pl.col("sentence") % step == 0) | pl.col("marks").is_not_null())
         if kept.height:
-            yield Parsed(parsed.sentences.filter(pl.col("sentence").is_in(kept["sentence"].implode())), kept)
+            yield parsed.only(kept["sentence"])
 
 
 def main_language(chunks: list[Parsed]) -> str | None:

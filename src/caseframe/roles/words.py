@@ -34,9 +34,13 @@ def contexts(tokens: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:
 
 
 def word_vectors(
-    instances: pl.DataFrame, text: Iterable[pl.DataFrame], pretrained: str | None, random: np.random.Generator
+    instances: pl.DataFrame,
+    text: Iterable[pl.DataFrame],
+    pretrained: str | None,
+    random: np.random.Generator,
+    most: int = MOST_WORDS,
 ) -> tuple[Vocabulary, np.ndarray]:
-    frequent = instances["word"].value_counts().sort("count", "word", descending=True).head(MOST_WORDS)
+    frequent = instances["word"].value_counts().sort("count", "word", descending=True).head(most)
     vocabulary = Vocabulary.of(frequent, [("word",)])
     words = vocabulary.entries["value"]
     counts = add_up((contexts(tokens, words) for tokens in text), CONTEXT_SCHEMA).filter(pl.len().over("context") > 1)

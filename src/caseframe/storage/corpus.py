@@ -1,6 +1,6 @@
 """A corpus on disk: its sentences, tokens and events, as Parquet chunks."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,11 +27,22 @@ class Corpus:
             raise CaseframeError(f"{self.folder} has no {table}. Run `caseframe learn` again to rebuild it.")
         return pl.scan_parquet(files, glob=False, hive_partitioning=False)
 
-    def parsed(self) -> Iterator[Parsed]:
-        """One chunk at a time, with the corpus's own numbers for sentences."""
-        return map(Parsed, self.chunks("sentences"), self.chunks("tokens"))
+    def parsed(self, having: Collection[str] = ()) -> Iterator[Parsed]:
+        """One chunk at a time, with the corpus's own numbers for sentences.
+
+        With `having`, only the chunks that have one of those lemmas, in any letter case.
+        """
+        for sentences, tokens in zip(self.files("sentences"), self.files("tokens"), strict=True):
+            if not having or read(tokens, ["lemma"])["lemma"].unique().str.to_lowercase().is_in(having).any():
+                yield Parsed(read(sentences), read(tokens))
+
+    def tokens_of(self, sentences: pl.Series) -> pl.DataFrame:
+        return self.scan("tokens").filter(pl.col("sentence").is_in(sentences.unique().implode())).collect()
 
     def chunks(self, table: str, columns: list[str] | None = None) -> Iterator[pl.DataFrame]:
         """A table, one chunk at a time."""
-        for path in self.files(table):
-            yield pl.read_parquet(path, columns=columns, glob=False, hive_partitioning=False)
+        return (read(path, columns) for path in self.files(table))
+
+
+def read(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+    return pl.read_parquet(path, columns=columns, glob=False, hive_partitioning=False)

@@ -1,0 +1,52 @@
+"""Fit the weights with which `infer` chooses among a document's nouns, on documents that the model has not seen.
+
+python benchmarks/cloze.py MODEL UNSEEN.conllu...
+"""
+
+import argparse
+
+import numpy as np
+from scipy.optimize import brentq, minimize
+
+import caseframe
+from caseframe.corpus.files import find_files
+from caseframe.corpus.jobs import each_chunk
+from caseframe.evaluation.cloze import cloze_items
+from caseframe.inference.gaps import Expectations
+from caseframe.inference.salience import WEIGHTS
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("inputs", nargs="+")
+    arguments = parser.parse_args()
+    model = caseframe.load(arguments.model)
+    expectations = Expectations(model.frames, model.preferences)
+    chunks = each_chunk(
+        find_files(arguments.inputs),
+        caseframe.Reading(),
+        lambda _, p: list(cloze_items(expectations, p, None, 0, 1))[::2],
+    )
+    every = [item for _, found in chunks for item in found]
+    items = [item for item in every if item[1] >= 0]
+    features = np.concatenate([rows for rows, _ in items])
+    item = np.repeat(np.arange(len(items)), [len(rows) for rows, _ in items])
+    wanted = sum(rows[right] for rows, right in items)
+
+    def loss(weights):
+        odds = np.exp(features @ weights)
+        totals = np.bincount(item, odds)
+        gradient = (odds / totals[item]) @ features - wanted
+        return (np.log(totals).sum() - wanted @ weights) / len(items), gradient / len(items)
+
+    fitted = minimize(loss, np.zeros(len(WEIGHTS)), jac=True, method="L-BFGS-B").x
+    for name, weight in zip(WEIGHTS, fitted, strict=True):
+        print(f'    "{name}": {weight:.2f},')
+    totals = np.array([np.exp(rows @ fitted).sum() for rows, _ in every])
+    elsewhere = brentq(lambda score: (totals / (totals + np.exp(score))).sum() - len(items), -20, 20)
+    print(f"ELSEWHERE = {elsewhere:.2f}")
+
+
+if __name__ == "__main__":
+    main()

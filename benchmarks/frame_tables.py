@@ -1,0 +1,74 @@
+"""Frames on FrameNet, beside their baselines and the two-step clustering of Yamada et al. (2021).
+
+python benchmarks/frame_tables.py DATA
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy.cluster.hierarchy import fcluster, linkage
+
+import caseframe
+from caseframe.evaluation.clusters import agreement
+from caseframe.frames.uses import Uses, find_uses
+from caseframe.frames.views import Contextual, averages
+
+BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
+RUNS = {
+    "`--method lemma`": {"method": "lemma"},
+    "`--method verbs`": {"method": "verbs"},
+    "`--passes 0`": {"passes": 0},
+    "default": {},
+    "`--start english`": {"start": "english"},
+    "`--pretrained` MiniLM": {"pretrained": MINI},
+    "`--pretrained` BERT, `--passes 0`": {"pretrained": BERT, "passes": 0},
+    "`--pretrained` BERT": {"pretrained": BERT},
+}
+
+
+def yamada(uses, model):
+    """The best figures over its mixing weight and two thresholds, which the paper tunes on labelled data."""
+    table, results = uses.verbs.select("verb", "label"), []
+    word, mask = (Contextual(model, masked, np.zeros(0)).read(uses) for masked in (False, True))
+    verbs = table.with_row_index().group_by("verb").agg("index")["index"].to_list()
+    for alpha in (0.3, 0.5, 0.7, 0.9):
+        vectors = (1 - alpha) * word + alpha * mask
+        trees = [linkage(vectors[rows], "average") if len(rows) > 1 else None for rows in verbs]
+        heights = [tree[-1, 2] for tree in trees if tree is not None]
+        for share in (0.7, 0.85, 0.95):
+            sense = np.zeros(len(vectors), int)
+            for number, (rows, tree) in enumerate(zip(verbs, trees, strict=True)):
+                sense[rows] = 1000 * number + (
+                    0 if tree is None else fcluster(tree, np.quantile(heights, share), "distance")
+                )
+            sense = np.unique(sense, return_inverse=True)[1]
+            for method in ("average", "ward"):
+                tree = linkage(averages(sense) @ vectors, method)
+                for count in range(150, 601, 50):
+                    found = table.with_columns(frame=fcluster(tree, count, "maxclust")[sense])
+                    several = found.filter(pl.col("label").n_unique().over("verb") > 1)
+                    senses = agreement(several, ["verb", "label"], ["verb", "frame"])["b3"]
+                    results.append((agreement(found, ["label"], ["frame"])["b3"], senses, count))
+    return max(results)
+
+
+def main():
+    gold = Path(sys.argv[1], "frames/framenet.conllu.xz")
+    print("| Run | B³ | Senses | Roles | Frames |\n|---|---|---|---|---|")
+    for name, options in RUNS.items():
+        rows = []
+        for seed in range(1 if name == "`--method lemma`" else 3):
+            model = caseframe.learn(gold, only="frames", frames=caseframe.FrameSettings(seed=seed, **options))
+            rows.append(
+                caseframe.evaluate_frames(model.frames, gold).select("b3", "senses_b3", "roles_b3", "frames").row(0)
+            )
+        print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} |".format(name, *np.mean(rows, 0)), flush=True)
+    uses = Uses.joined([find_uses(parsed, None, neutral=False) for parsed in model.corpus.parsed()])
+    for name in (BERT, MINI):
+        print("| Yamada et al., {} | {:.1f} | {:.1f} | | {} |".format(name, *yamada(uses, name)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

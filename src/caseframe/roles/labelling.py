@@ -1,0 +1,73 @@
+"""Labelling texts and files, for roles and frames alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar, overload
+
+import polars as pl
+
+from caseframe.corpus.chunks import Chunk
+from caseframe.corpus.files import Format, Inputs, PathLike, find_files
+from caseframe.corpus.jobs import each_chunk, parse_text
+from caseframe.corpus.output import check_output, replacing, write_tables
+from caseframe.corpus.reading import Reading
+from caseframe.corpus.sentences import Parsed
+from caseframe.errors import CaseframeError
+from caseframe.roles.columns import layout_of, with_roles
+
+
+class Labelling(ABC):
+    """`language` is that of the model's corpus, if known. Raw text is taken to be in it."""
+
+    columns: ClassVar[tuple[str, ...]]
+    language: str | None
+
+    @abstractmethod
+    def label_parsed(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
+        """The instances of some sentences, with their labels."""
+
+    def label(self, text: str, *, reading: Reading | None = None) -> pl.DataFrame:
+        """A row for each argument in a text, with its `role` and the `confidence` in that."""
+        reading = reading or Reading()
+        return self.table(parse_text(text, reading.or_language(self.language)), reading.language)
+
+    @overload
+    def label_files(self, inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame: ...
+    @overload
+    def label_files(self, inputs: Inputs, output: PathLike, *, reading: Reading | None = None) -> None: ...
+    def label_files(
+        self, inputs: Inputs, output: PathLike | None = None, *, reading: Reading | None = None
+    ) -> pl.DataFrame | None:
+        """The same table for files, or written to `output`. A CoNLL-U output gets columns of roles instead."""
+        paths, target = find_files(inputs), None if output is None else Path(output)
+        reading = reading or Reading()
+        check_output(target, paths, also=Format.CONLLU.value)
+        if target is not None and target.suffix.lower() in Format.CONLLU.value:
+            self.write_columns(paths, target, reading)
+            return None
+        return write_tables(self.tables(paths, reading), target)
+
+    def tables(self, paths: list[Path], reading: Reading) -> Iterator[pl.DataFrame]:
+        parsing, before = reading.or_language(self.language), 0
+        for parsed, table in each_chunk(paths, parsing, lambda _, parsed: self.table(parsed, reading.language)):
+            yield table.with_columns(pl.col("sentence") + before)
+            before += parsed.sentences.height
+
+    def write_columns(self, paths: list[Path], target: Path, reading: Reading) -> None:
+        def work(chunk: Chunk, parsed: Parsed) -> tuple[tuple[str, ...], str]:
+            return layout_of(chunk), with_roles(chunk, parsed, self.label_parsed(parsed, reading.language))
+
+        layouts = set()
+        with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            for _, (layout, text) in each_chunk(paths, reading.or_language(self.language), work):
+                layouts.add(layout)
+                if len(layouts) > 1:
+                    raise CaseframeError("These files have different layouts of columns. Label each on its own.")
+                file.write(text)
+
+    def table(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
+        labelled = self.label_parsed(parsed, language)
+        return labelled.with_columns(parsed.sentences.select("document", "source")[labelled["sentence"]]).select(
+            self.columns
+        )
