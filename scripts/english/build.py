@@ -29,7 +29,7 @@ from caseframe import (
     load,
 )
 from caseframe.corpus.files import find_files
-from caseframe.frames.training import train_frames
+from caseframe.frames.training import Design, train_frames
 from caseframe.pipeline import Evidence, gather
 from caseframe.preferences.counts import add_up, count_tuples, once
 from caseframe.preferences.methods.product import compact
@@ -45,7 +45,8 @@ SETTINGS = PreferenceSettings(
 ROLE_SETTINGS = RoleSettings(pretrained="sentence-transformers/all-MiniLM-L6-v2")
 FRAME_SETTINGS = FrameSettings(dimensions=64, pretrained="sentence-transformers/all-mpnet-base-v2")
 RELATION_SETTINGS = RelationSettings(pretrained=FRAME_SETTINGS.pretrained)
-MOST_FRAME_FEATURES, MOST_FRAME_WORDS = 2_500, 10_000
+# Small enough to bundle. A general model leans harder on pretrained verbs than a study of one corpus should.
+FRAME_DESIGN = Design(features=2_500, words=10_000, verb_vector_share=0.35)
 # In each slot, the frequency list weighs as much as this many events.
 LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
@@ -105,9 +106,7 @@ def build_roles(evidence: Evidence) -> Roles:
 
 
 def build_frames(evidence: Evidence) -> Frames:
-    frames = train_frames(
-        evidence.corpus, evidence.forms, FRAME_SETTINGS, Reading(), None, [], MOST_FRAME_FEATURES, MOST_FRAME_WORDS
-    )
+    frames = train_frames(evidence.corpus, evidence.forms, FRAME_SETTINGS, Reading(), None, [], FRAME_DESIGN)
     return replace(frames, summary=frequent(frames.summary, frames.senses.table["verb"], 0.03))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from caseframe.comparison import Comparison, compare
     from caseframe.corpus.reading import Reading
     from caseframe.errors import CaseframeError
     from caseframe.evaluation.cloze import evaluate_cloze
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from caseframe.frames.model import Frames
     from caseframe.frames.settings import FrameSettings
     from caseframe.model import Model, load
+    from caseframe.notebook import display
     from caseframe.pipeline import learn
     from caseframe.preferences.model import Preferences
     from caseframe.preferences.settings import PreferenceSettings
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CaseframeError",
+    "Comparison",
     "FrameSettings",
     "Frames",
     "Model",
@@ -38,6 +41,8 @@ __all__ = [
     "Relations",
     "RoleSettings",
     "Roles",
+    "compare",
+    "display",
     "evaluate_cloze",
     "evaluate_frames",
     "evaluate_pseudo",
@@ -52,6 +57,9 @@ __all__ = [
 # Imported on first use, so that `--help` and a small query start quickly.
 _MODULES = {
     "CaseframeError": "errors",
+    "Comparison": "comparison",
+    "compare": "comparison",
+    "display": "notebook",
     "FrameSettings": "frames.settings",
     "Frames": "frames.model",
     "evaluate_cloze": "evaluation.cloze",

@@ -78,7 +78,9 @@ def build_corpus(
 
 def named(chunks: Iterable[Chunk], reading: Reading) -> Iterator[tuple[str, Chunk]]:
     """A name holds a digest of the settings and of all the input so far, since numbering runs on."""
-    digest = hashlib.sha256(repr((__version__, reading.language, reading.parser, reading.entities)).encode())
+    digest = hashlib.sha256(
+        repr((__version__, reading.language, reading.parser, reading.entities, reading.aliases)).encode()
+    )
     for number, chunk in enumerate(chunks):
         for piece in chunk:
             digest.update(repr(piece).encode(errors="replace"))

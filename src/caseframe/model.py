@@ -14,7 +14,7 @@ from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.preferences.model import Preferences
 from caseframe.storage.corpus import Corpus
-from caseframe.storage.folders import CORPUS, check_target, parquet, read_files, read_manifest, write_folder
+from caseframe.storage.folders import CORPUS, REPORT, check_target, parquet, read_files, read_manifest, write_folder
 from caseframe.storage.preferences import pack_preferences, unpack_preferences
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from caseframe.inference.texts import Text
     from caseframe.learning.parts import Part
     from caseframe.relations.model import Relations
+    from caseframe.report.html import Page
     from caseframe.roles.model import Roles
 
 ENGLISH = "english"
@@ -71,7 +72,7 @@ class Model:
     ) -> pl.DataFrame:
         """Ranked answers to a who, what, where or when question, with their sentences. No rows if there is none.
 
-        `text` is a string, or a `Path` or list of files, or a model's corpus. By default it is this model's.
+        `text` is a string, or a `Path` or list of files, or a model with its corpus. By default it is this one.
         """
         from caseframe.inference.texts import ask
 
@@ -91,24 +92,53 @@ class Model:
             )
         return self.parts[name]()
 
+    def report(self, title: str = "Report") -> "Page":
+        """One HTML page that opens offline, and quotes the corpus. It has `save(path)`, and shows in a notebook."""
+        from caseframe.report.building import build_report
+
+        return build_report(self, title)
+
+    def rename(
+        self,
+        *,
+        roles: Mapping[str, str] | None = None,
+        frames: Mapping[str, str] | None = None,
+        relations: Mapping[str, str] | None = None,
+    ) -> "Model":
+        """The same model with new names for old ones. `save` keeps them."""
+        from caseframe.renaming import renamed
+
+        parts = renamed({name: self.part(name) for name in self.parts}, roles or {}, frames or {}, relations or {})
+        return Model.of(self.trained_on, self.corpus, **parts)
+
+    def _repr_html_(self) -> str:
+        from caseframe.notebook import Shown
+
+        sizes = {
+            name: f"{self.trained_on[name]:,}" for name in ("sentences", "tokens", "events") if name in self.trained_on
+        }
+        about = {"parts": ", ".join(self.parts), **sizes, "corpus": "kept" if self.corpus else "not kept"}
+        return Shown(pl.DataFrame([about]), 1)._repr_html_()
+
     def save(self, folder: PathLike, *, overwrite: bool = False, smallest: bool = False) -> None:
-        """Write the model, and its corpus if it has one, whole or not at all.
+        """Write the model, and its corpus if it has one, whole or not at all. A report that is there is made anew.
 
         `smallest` compresses it harder, and keeps the weights of all but the preferences less precisely.
         """
         from caseframe.storage.drafts import draft_folder
 
-        check_target(Path(folder), overwrite=overwrite)
-        with draft_folder(Path(folder)) as draft:
-            self.write(Path(folder), draft, overwrite=overwrite, smallest=smallest)
+        check_target(target := Path(folder), overwrite=overwrite)
+        with draft_folder(target) as draft:
+            self.write(target, draft, overwrite=overwrite, smallest=smallest, report=(target / REPORT).exists())
 
-    def write(self, folder: Path, draft: Path, *, overwrite: bool, smallest: bool = False) -> None:
+    def write(self, folder: Path, draft: Path, *, overwrite: bool, report: bool, smallest: bool = False) -> None:
         description, files = {"trained_on": dict(self.trained_on)}, dict[str, bytes]()
         for name in self.parts:
             description[name], own = pack(name, getattr(self, name), smallest=smallest)
             files |= own
+        page = self.report(folder.resolve().name).html if report and self.corpus else None
         check_target(folder, overwrite=overwrite)  # The folder may have changed while the model was learning.
-        write_folder(folder, draft, description, files, self.corpus.folder if self.corpus else None)
+        write_folder(folder, draft, description, files, self.corpus.folder if self.corpus else None, page)
 
 
 def load(model: PathLike = ENGLISH, *, parts: Iterable["Part"] = ()) -> Model:

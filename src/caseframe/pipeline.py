@@ -37,7 +37,7 @@ from caseframe.roles.settings import RoleSettings
 from caseframe.roles.training import train_roles
 from caseframe.storage.corpus import Corpus
 from caseframe.storage.drafts import draft_folder
-from caseframe.storage.folders import CORPUS, check_target
+from caseframe.storage.folders import CORPUS, REPORT, check_target
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +78,7 @@ def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mappi
     if texts := [path for path, header in headers.items() if header is None]:
         corpus, size = build_corpus(texts, folder, reading)
         description |= asdict(size) | {"language": reading.language, "parser": shareable(reading.parser)}
+        description |= {"aliases": dict(reading.aliases)} if reading.aliases else {}
     return Evidence(counts, corpus, description)
 
 
@@ -175,11 +176,12 @@ def learn(
     reading: Reading | None = None,
     columns: Mapping[str, str] | None = None,
     keep_corpus: bool = True,
+    report: bool = True,
     overwrite: bool = False,
 ) -> Model:
     """Learn from files and folders of text, CoNLL-U or tuples.
 
-    With `output`, the model is saved there, and a run that was interrupted carries on. `only` names
+    With `output`, the model is saved there with its `report`, and a run that was interrupted carries on. `only` names
     the parts to learn: `preferences`, `roles`, `frames`, `relations`. Tables of tuples teach preferences alone.
     A part whose settings are not given shares `seed`, `start` and `pretrained` with `preferences`. `columns` maps
     slots to the columns of tuple tables that have other names.
@@ -209,8 +211,8 @@ def learn(
         return model
     with draft_folder(target) as draft:
         model = train(draft)
-        model.write(target, draft, overwrite=overwrite)
-    log.info(f"Saved the model in {target}.")
+        model.write(target, draft, overwrite=overwrite, report=report)
+    log.info(f"Saved the model in {target}." + f" Open {target / REPORT}." * (target / REPORT).exists())
     return replace(model, corpus=model.corpus and Corpus((target / CORPUS).resolve()))
 
 

@@ -27,7 +27,7 @@ def frames() -> None:
 @options.reading
 def train(**values: Any) -> None:
     """Learn frames from text, CoNLL-U, or files that mark arguments. Labels in INPUT are never trained on."""
-    caseframe.learn(**values, only=["frames"])
+    caseframe.learn(**values, only=["frames"], report=False)
 
 
 @frames.command()

@@ -16,6 +16,7 @@ from caseframe.cli.inference import ask, infer
 from caseframe.cli.preferences import prefs
 from caseframe.cli.printing import aligned
 from caseframe.cli.relations import relations
+from caseframe.cli.reports import compare, rename, report
 from caseframe.cli.roles import roles
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
@@ -23,7 +24,7 @@ from caseframe.model import DATA, PARTS
 
 
 @click.group(
-    commands=[prefs, roles, frames, relations, ask, infer],
+    commands=[prefs, roles, frames, relations, ask, infer, report, compare, rename],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(caseframe.__version__, message="caseframe %(version)s")
@@ -67,12 +68,13 @@ def demo() -> None:
 @click.option(
     "--only", type=click.Choice(["prefs", *PARTS]), multiple=True, help="Learn this part alone. Can be repeated."
 )
+@click.option("--report/--no-report", default=True, help="Write DIR/report.html. Default: yes.")
 @options.overwrite
 @options.columns
 @options.training
 @options.reading
 def learn(**values: Any) -> None:
-    """Learn preferences and roles from a corpus, and keep its sentences and events. An interrupted run carries on."""
+    """Learn preferences, roles, frames and relations from a corpus, with a report. An interrupted run carries on."""
     caseframe.learn(**values)
 
 

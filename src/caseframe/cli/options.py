@@ -56,6 +56,7 @@ READING = {
     "parser": "The name or folder of a spaCy pipeline. Default: the language's small one.",
     "text_column": "The column or field that holds the text.",
     "encoding": "The encoding of the input.",
+    "aliases": "A table with the columns alias and name, whose names are merged.",
     "workers": "How many cores to read and parse on. Default: all.",
 }
 TRAINING = {
@@ -118,6 +119,8 @@ def grouped(name: str, build: Callable[..., Any], options: Mapping[str, Mapping[
 
 def option_type(hint: Any) -> Any:
     """Click's type for `int`, `str` or a `Literal`, each perhaps with None."""
+    if hint is Any:
+        return PATH
     hint = get_args(hint)[0] if type(None) in get_args(hint) else hint
     return click.Choice(get_args(hint), case_sensitive=False) if get_args(hint) else hint
 
@@ -126,7 +129,11 @@ def from_settings(name: str, settings: type, texts: Mapping[str, str]) -> Decora
     """An option for each of some fields of a dataclass, with that field's type and default."""
     hints = get_type_hints(settings)
     options = {
-        field: {"type": option_type(hints[field]), "default": getattr(settings, field), "help": text}
+        field: {
+            "type": option_type(hints[field]),
+            "default": None if hints[field] is Any else getattr(settings, field),
+            "help": text,
+        }
         for field, text in texts.items()
     }
     return grouped(name, settings, options)

@@ -79,6 +79,15 @@ def similar(words: dict[str, str], model: str, output: Path | None, top: int) ->
 
 
 @prefs.command()
+@click.argument("slot")
+@options.model
+@click.option("--output", "-o", metavar="FILE", required=True, type=options.PATH, help="A .txt, .vec or .bin file.")
+def export(slot: str, model: str, output: Path) -> None:
+    """Write the embeddings of a slot's words in word2vec's format: export verb -o verbs.vec."""
+    load(model).preferences.export(slot, output)
+
+
+@prefs.command()
 @options.inputs
 @click.option("--model", metavar="MODEL", help="The model to compare with ratings. Default: english.")
 @click.option("--ratings", metavar="COLUMN", help="The column of ratings. Default: rating.")

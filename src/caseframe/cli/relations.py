@@ -27,7 +27,7 @@ def relations() -> None:
 @options.reading
 def train(**values: Any) -> None:
     """Learn relations from text, CoNLL-U with NER=, or OpenNRE's JSON Lines. Labels in INPUT are never trained on."""
-    caseframe.learn(**values, only=["relations"])
+    caseframe.learn(**values, only=["relations"], report=False)
 
 
 @relations.command()

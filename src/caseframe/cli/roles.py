@@ -27,7 +27,7 @@ def roles() -> None:
 @options.reading
 def train(**values: Any) -> None:
     """Learn roles from text, CoNLL-U, or files that mark arguments. Labels in INPUT are never trained on."""
-    caseframe.learn(**values, only=["roles"])
+    caseframe.learn(**values, only=["roles"], report=False)
 
 
 @roles.command()

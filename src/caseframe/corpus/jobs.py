@@ -33,7 +33,7 @@ def map_chunks(
     """`work` runs in threads, a few chunks ahead. spaCy runs in processes."""
 
     def job(chunk: Chunk, parsing: Future[Parsed] | None) -> Result:
-        return work(chunk, conllu.parse(chunk) if parsing is None else parsing.result())
+        return work(chunk, aliased(conllu.parse(chunk) if parsing is None else parsing.result(), reading))
 
     workers = reading.workers or loky.cpu_count()
     window: deque[Future[Result]] = deque()
@@ -73,7 +73,15 @@ def parse_text(text: str, reading: Reading) -> Parsed:
     if not isinstance(text, str):
         raise CaseframeError(f"Give the text as a string, not a {type(text).__name__}. For files, use label_files.")
     pieces = [Piece("text", 1, part, "text", record=True) for _, part in parts(whole(text), PIECE_CHARACTERS)]
-    return parser.parse(pieces, find_pipeline(reading.language, reading.parser), reading.entities)
+    return aliased(parser.parse(pieces, find_pipeline(reading.language, reading.parser), reading.entities), reading)
+
+
+def aliased(parsed: Parsed, reading: Reading) -> Parsed:
+    if not reading.aliases:
+        return parsed
+    from caseframe.events.aliases import with_aliases
+
+    return with_aliases(parsed, reading.aliases, reading.language)
 
 
 def start_processes(workers: int, pools: ExitStack) -> Any:

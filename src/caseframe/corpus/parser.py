@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -18,13 +18,14 @@ from caseframe.errors import CaseframeError
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
 PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 PARAGRAPH_CHARACTERS = 10_000
 BATCH = 32
 STRINGS = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH", "deprel": "DEP"}
 STRINGS |= {"entity": "ENT_TYPE"}
-NUMBERS = ("HEAD", "SENT_START", "SPACY", "ENT_IOB", "IDX")
+ATTRIBUTES: list[Any] = [*STRINGS.values(), "HEAD", "SENT_START", "SPACY", "ENT_IOB", "IDX"]
 # spaCy's code for the first token of an entity.
 BEGINS = 3
 
@@ -71,17 +72,26 @@ def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -
         docs = pipeline.pipe(
             (sentence_of(text, pipeline) if given else text for text, given in distinct), batch_size=BATCH
         )
-        parses = {text: doc.to_array([*STRINGS.values(), *NUMBERS]) for text, doc in zip(distinct, docs, strict=True)}
-        arrays = [parses[text] for text in texts]
-        values = np.concatenate(arrays)
-        columns = {name: spell(values[:, n], pipeline) for n, name in enumerate(STRINGS)}
-    offset, opens, spaced, begins, _ = values[:, len(STRINGS) :].astype(np.int64).T
+        parses = {text: doc.to_array(ATTRIBUTES) for text, doc in zip(distinct, docs, strict=True)}
+        tokens = token_table(arrays := [parses[text] for text in texts], pipeline.vocab)
     lines = np.concatenate(
         [
             line + np.searchsorted(breaks, array[:, -1].astype(np.int64), side="right")
             for (_, _, line, breaks), array in zip(found, arrays, strict=True)
         ]
     )
+    starts = (tokens["token"] == 1).arg_true().to_numpy()
+    piece_of = np.repeat([number for number, *_ in found], [len(array) for array in arrays])[starts]
+    about = pl.DataFrame({name: [getattr(p, name) for p in pieces] for name in ("source", "document", "metadata")})
+    sentences = about[piece_of].with_columns(sentence=np.arange(len(starts)), line=lines[starts])
+    return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.with_columns(line=lines))
+
+
+def token_table(arrays: Sequence[NDArray[np.uint64]], vocabulary: "Vocab") -> pl.DataFrame:
+    """From the `ATTRIBUTES` of some Docs. The lines are left empty."""
+    values = np.concatenate(arrays)
+    columns = {name: spell(values[:, n], vocabulary) for n, name in enumerate(STRINGS)}
+    offset, opens, spaced, begins, _ = values[:, len(STRINGS) :].astype(np.int64).T
     starts, sentence = np.flatnonzero(opens == 1), np.cumsum(opens == 1) - 1
     token = np.arange(len(values)) - starts[sentence] + 1
     tokens = pl.DataFrame(columns).with_columns(
@@ -90,13 +100,10 @@ def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -
         head=np.where(offset == 0, 0, token + offset),
         misc=misc(columns["entity"], begins == BEGINS, spaced),
         lemma=pl.when(pl.col("lemma") == "_").then("form").otherwise("lemma"),
-        line=lines,
+        line=None,
         marks=None,
     )
-    piece_of = np.repeat([number for number, *_ in found], [len(array) for array in arrays])[starts]
-    about = pl.DataFrame({name: [getattr(p, name) for p in pieces] for name in ("source", "document", "metadata")})
-    sentences = about[piece_of].with_columns(sentence=np.arange(len(starts)), line=lines[starts])
-    return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()).cast(TOKEN_SCHEMA))
+    return tokens.select(TOKEN_SCHEMA.names()).cast(TOKEN_SCHEMA)
 
 
 def sentence_of(text: str, pipeline: "Language") -> "Doc":
@@ -112,6 +119,6 @@ def misc(entities: pl.Series, begins: np.ndarray, spaced: np.ndarray) -> pl.Expr
     return pl.concat_str(pl.lit(entity), pl.lit(space), separator="|", ignore_nulls=True).replace("", "_")
 
 
-def spell(hashes: NDArray[np.uint64], pipeline: "Language") -> pl.Series:
+def spell(hashes: NDArray[np.uint64], vocabulary: "Vocab") -> pl.Series:
     distinct, places = np.unique(hashes, return_inverse=True)
-    return pl.Series([pipeline.vocab.strings[value] or "_" for value in distinct.tolist()]).gather(places)
+    return pl.Series([vocabulary.strings[value] or "_" for value in distinct.tolist()]).gather(places)

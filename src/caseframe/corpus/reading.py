@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 from caseframe.errors import CaseframeError
 
@@ -15,6 +16,7 @@ class Reading:
     parser: the name or folder of a spaCy pipeline.
     text_column: the column or field that holds the text in tables and JSON Lines.
     workers: how many chunks to work on at once; by default, one for each core.
+    aliases: a table with the columns `alias` and `name`, or a mapping from aliases to names.
     entities: whether the parser also finds names. Whatever needs them turns this on.
     """
 
@@ -23,11 +25,16 @@ class Reading:
     text_column: str = "text"
     encoding: str = "utf-8"
     workers: int | None = None
+    aliases: Any = ()
     entities: bool = False
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
             raise CaseframeError(f"--workers must be at least 1, not {self.workers}.")
+        if self.aliases:
+            from caseframe.corpus.aliases import read_aliases
+
+            object.__setattr__(self, "aliases", read_aliases(self.aliases, self.encoding))
         if self.language is not None:
             code = re.split("[-_]", self.language.strip().lower())[0]
             code = {"english": "en", "german": "de"}.get(code, code)

@@ -24,6 +24,8 @@ TOKEN_SCHEMA = pl.Schema(
 SENTENCE_SCHEMA = pl.Schema(
     {"sentence": pl.Int64, "source": pl.String, "document": pl.String, "line": pl.Int64, "metadata": pl.String}
 )
+# In MISC: the token heads an alias, and its lemma is the name that this stands for.
+ALIAS = "Alias=Yes"
 # What follows a token in its sentence.
 SPACE = pl.when(pl.col("misc").str.contains("SpaceAfter=No", literal=True)).then(pl.lit("")).otherwise(pl.lit(" "))
 

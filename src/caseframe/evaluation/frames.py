@@ -29,7 +29,7 @@ def evaluate_frames(model: Frames, inputs: Inputs, *, reading: Reading | None = 
     results = [result for result in map_chunks(marked, reading, label) if result[0].height]
     if not results:
         raise CaseframeError(f"{paths[0]} has no verbs with labelled frames. Give a file with a column of frames.")
-    verbs, arguments = map(pl.concat, zip(*results, strict=True))
+    verbs, arguments = (model.shown(pl.concat(tables)) for tables in zip(*results, strict=True))
     ambiguous, rows = verbs.filter(pl.col("gold").n_unique().over("verb") > 1), []
     for system, (frame, role) in {"model": ("frame", "role"), "lemma": ("verb", "relation")}.items():
         scores, right = agreement(verbs, ["gold"], [frame]), int((verbs[frame] == verbs["gold"]).sum())

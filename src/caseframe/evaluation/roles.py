@@ -40,7 +40,9 @@ def evaluate_roles(model: Roles, inputs: Inputs, *, reading: Reading | None = No
     if neutral.filter(IS_LABELLED).is_empty():
         raise CaseframeError(f"{paths[0]} has no verbs with labelled roles. Give Universal Propositions or CoNLL-2009.")
     systems = {
-        "model": apply(model.labellers, neutral if model.settings.priors == NONE else arguments(neutral=False)),
+        "model": model.shown(
+            apply(model.labellers, neutral if model.settings.priors == NONE else arguments(neutral=False))
+        ),
         "syntax": apply([syntactic_function()], neutral),
         "rule": apply([prior_layer(NONE)], neutral),
         "split-merge": apply([split_merge(neutral)], neutral),

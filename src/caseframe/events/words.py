@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from caseframe.corpus.sentences import ALIAS
 from caseframe.events.schemes import Relation as R
 from caseframe.events.tree import Mask, Tokens, Tree, follow
 
@@ -24,6 +25,8 @@ def spell_words(tree: Tree, names: Tokens) -> pl.Series:
     """The word that stands for each token. `tree.none` gives null."""
     forms, lemmas = (tree.tokens[name].clone().extend_constant(None, 1) for name in ("form", "lemma"))
     words = joined(lemmas, lemmas if tree.language.inflects_names else forms, names, names != tree.index)
+    aliased = tree.tokens["misc"].str.ends_with(ALIAS).arg_true()
+    words = words.scatter(aliased, lemmas.gather(aliased))
     particles = tree.having(R.PARTICLE) & tree.verb[tree.head] & ~tree.negator
     particle = tree.first_child(particles)
     verbs = np.flatnonzero(particle != tree.none)

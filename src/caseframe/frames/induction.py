@@ -25,7 +25,7 @@ OBJECTIVE = Objective(
     penalty=2.0,
 )
 SCHEDULE = Schedule(passes=1, table_rate=0.1, dense_rate=0.01)
-# What the decoder has learnt of a sense, against one group of views.
+# What the decoder has learnt of a sense, against the corpus's own views.
 DECODER_WEIGHT = 0.5
 
 
@@ -33,13 +33,13 @@ DECODER_WEIGHT = 0.5
 class Task:
     """senses: the `verb`, `count`, number of `uses` and any `label` of each. means: the mean of their uses' vectors.
 
-    arguments: with the number of their `sense`. groups: how many groups of views the vectors have.
+    arguments: with the number of their `sense`. variance: that of all views, where the corpus's own have 1.
     """
 
     settings: FrameSettings
     senses: pl.DataFrame
     means: Vectors
-    groups: int
+    variance: float
     arguments: pl.DataFrame
     prior: Layer
     words: tuple[Vocabulary, Vectors]
@@ -76,5 +76,5 @@ def induce(task: Task) -> tuple[pl.Series, Layer, Fillers | None]:
         return task.frames(task.means), task.prior, None
     learnt = task.reconstruct(pl.repeat("", task.senses.height, eager=True), passes)[1].senses
     learnt = unit_rows(learnt - np.average(learnt, 0, task.senses["uses"].to_numpy().clip(max=30)))
-    frames = task.frames(np.hstack([unit_rows(task.means), DECODER_WEIGHT / np.sqrt(task.groups) * learnt]))
+    frames = task.frames(np.hstack([unit_rows(task.means), DECODER_WEIGHT / np.sqrt(task.variance) * learnt]))
     return frames, *task.reconstruct(frames, passes)

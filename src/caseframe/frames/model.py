@@ -1,5 +1,6 @@
 """A trained model of frames, and its queries."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -15,7 +16,7 @@ from caseframe.learning.vectors import unit_rows
 from caseframe.preferences.model import best
 from caseframe.roles.instances import numbered
 from caseframe.roles.labellers import Layer, apply, as_name
-from caseframe.roles.labelling import Labelling
+from caseframe.roles.labelling import Labelling, with_names
 from caseframe.roles.priors import NONE
 from caseframe.roles.summary import MOST_LISTED, Summary, find_lemma, with_examples
 from caseframe.storage.corpus import Corpus
@@ -43,6 +44,11 @@ class Frames(Labelling):
     names: RoleNames | None = field(default=None, repr=False)
     summary: Summary | None = field(default=None, repr=False)
     corpus: Corpus | None = None
+    role_names: Mapping[str, str] = field(default_factory=dict, repr=False)
+    frame_names: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def shown(self, table: pl.DataFrame) -> pl.DataFrame:
+        return with_names(super().shown(table), "frame", self.frame_names)
 
     def find_uses(self, parsed: Parsed, language: str | None) -> Uses:
         return find_uses(parsed, language, neutral=self.settings.priors == NONE)
@@ -69,7 +75,9 @@ class Frames(Labelling):
         uses = self.find_uses(parsed, language)
         frames = self.choose_frames(uses)
         alone = uses.verbs.select(*KEY, "predicate", "line").hstack(frames).join(uses.arguments, on="use", how="anti")
-        return pl.concat([self.label_arguments(uses, frames), alone], how="diagonal").sort("use", maintain_order=True)
+        return self.shown(
+            pl.concat([self.label_arguments(uses, frames), alone], how="diagonal").sort("use", maintain_order=True)
+        )
 
     def table_of_frames(self) -> pl.DataFrame:
         """Each `frame`, with its `count` and its commonest `verbs`, the largest first."""
@@ -84,11 +92,11 @@ class Frames(Labelling):
         Roles come with their realisations and fillers, and if the model has its corpus, with an example.
         """
         assert self.summary is not None
-        frames, roles, count = self.table_of_frames(), self.summary.roles.rename({"verb": "frame"}), pl.col("count")
+        tables = (self.table_of_frames(), self.summary.roles.rename({"verb": "frame"}), self.senses.table)
+        (frames, roles, senses), count = map(self.shown, tables), pl.col("count")
         if name is None:
             listed = roles.group_by("frame").agg(roles=pl.col("role").head(MOST_LISTED).str.join(", "))
             return frames[best(frames["count"].to_numpy(), top)].join(listed, "frame", "left", maintain_order="left")
-        senses = self.senses.table
         if name in senses["frame"] and name not in senses["verb"]:
             chosen = frames.filter(frame=name)
         else:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -34,8 +34,22 @@ log = logging.getLogger(__name__)
 # Beyond this many uses, the commonest verbs are thinned. A pretrained model reads far more slowly.
 MOST_USES = 300_000
 MOST_USES_IN_CONTEXT = 40_000
-MOST_FEATURES = 20_000
 MOST_VERBS = 10_000
+# Shares of the variance are beside 1 for the corpus's own views. Outside knowledge is of other senses than the
+# corpus's, and at a larger share it blurs them.
+START_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Design:
+    """The most features in each counted view, the most words with vectors, and the share of pretrained verbs."""
+
+    features: int = 20_000
+    words: int = MOST_WORDS
+    verb_vector_share: float = 0.1
+
+
+USUAL = Design()
 
 
 def thinned(corpus: Corpus, most: int, random: np.random.Generator) -> Iterator[tuple[Parsed, pl.DataFrame]]:
@@ -103,8 +117,7 @@ def train_frames(
     reading: Reading,
     start: Frames | None,
     labelled: list[Parsed],
-    most_features: int = MOST_FEATURES,
-    most_words: int = MOST_WORDS,
+    design: Design = USUAL,
 ) -> Frames | None:
     random, text = np.random.default_rng(settings.seed), list(sampled(corpus))
     language = reading.language or main_language(text)
@@ -117,31 +130,40 @@ def train_frames(
         return None
     uses = Uses.joined([*parts, *labelled_uses(labelled, reading.language, priors == NONE, settings.labelled)])
     log.info(f"Training frames ({settings.method}, priors {priors}) on {len(uses):,} uses of verbs.")
-    keys = verb_keys(uses, frequent_phrases(uses))
+    keys = uses.verbs["verb"] if settings.method == "lemma" else verb_keys(uses, frequent_phrases(uses))
     verbs = keys.rank("dense").to_numpy().astype(np.int64) - 1
 
     wanted = pl.concat([uses.arguments.select("word"), uses.verbs.select(word="verb")])
     tokens = [parsed.tokens for parsed in (*text, *labelled)]
     static, pool = None if reader else settings.pretrained, averages(verbs)
-    vocabulary, table_of_words = word_vectors(wanted, tokens, static, random, most_words)
+    vocabulary, table_of_words = word_vectors(wanted, tokens, static, random, design.words)
     words = vocabulary, LENGTH * principal_components(table_of_words, DIMENSIONS) if static else table_of_words
-    groups: list[list[list[View]]] = [[[view] for view in corpus_views(uses, pool, words, most_features, random)]]
-    # A view that sees the verb alone can't tell senses apart, so it shares its weight with one that can.
+    own = corpus_views(uses, pool, words, design.features, random)
+    blocks: list[tuple[float, list[View]]] = [(1 / len(own), [view]) for view in own]
     if static:
-        groups.append([[pretrained_view(uses, static)], groups[0][-2]])
+        blocks.append((design.verb_vector_share, [pretrained_view(uses, static)]))
     if start is not None:
-        groups.append([list(start.views.views)])
+        blocks.append((START_SHARE, list(start.views.views)))
     if reader:
         identity = np.eye(configuration(reader).hidden_size, dtype=np.float32)
-        groups += [[[Contextual(reader, masked, identity)]] for masked in (False, True)]
-    views = combine(groups, uses, pool, settings.dimensions)
+        blocks += [(1, [Contextual(reader, masked, identity)]) for masked in (False, True)]
+    views = combine(blocks, uses, pool, settings.dimensions)
 
     vectors = views.vectors(uses)
     contrasted, labels = unit_rows(vectors * views.contrast), uses.verbs["label"].rank("dense").fill_null(0).to_numpy()
     sense = find_senses(contrasted, verbs, labels.astype(np.int64) - 1, DEEPEST * (settings.method == "joint"))
     table, by_sense = describe_senses(uses, keys, sense, priors), averages(sense)
     arguments = numbered(uses.arguments.with_columns(sense=sense[uses.arguments["use"]], sentence="use"))
-    task = Task(settings, table, by_sense @ vectors, len(groups), arguments, prior_layer(priors), words, random)
+    task = Task(
+        settings,
+        table,
+        by_sense @ vectors,
+        sum(share for share, _ in blocks),
+        arguments,
+        prior_layer(priors),
+        words,
+        random,
+    )
     frames, layer, fillers = induce(task)
     if settings.frames not in (None, frames.n_unique()):
         cause = "the labels and seeds add or join some" if table["label"].count() else "the corpus has no more senses"

@@ -174,22 +174,21 @@ def folded(views: Sequence[View]) -> tuple[View, ...]:
     kept: dict[object, View] = {}
     for view in views:
         key = (view.source, *view.vocabulary.entries.rows()) if isinstance(view, Counted) else id(view)
-        key = id(view.words) if isinstance(view, Worded) else key
         kept[key] = replace(view, weights=view.weights + kept[key].weights) if key in kept else view
     return tuple(kept.values())
 
 
-def combine(groups: Sequence[Sequence[Sequence[View]]], uses: Uses, pool: Any, width: int) -> Views:
+def combine(weighted: Sequence[tuple[float, Sequence[View]]], uses: Uses, pool: Any, width: int) -> Views:
     """Project views onto the `width` directions in which verbs differ most. `pool` averages each verb's uses.
 
-    The views of one block are added up. Every group weighs the same, and so does each block within its group.
+    `weighted` has blocks of views that are added up, each with its share of the variance.
     """
     shares = np.diff(pool.indptr).clip(max=30).astype(np.float32)
     shares /= shares.sum()
-    blocks = without_inflection([block for group in groups for block in group], uses, pool)
+    blocks = without_inflection([block for _, block in weighted], uses, pool)
     means = [added(block, uses, pool) for block in blocks]
     lengths = [shares @ np.linalg.norm(mean - shares @ mean, axis=1) for mean in means]
-    scales = 1 / np.maximum(lengths, 1e-6) / np.sqrt([len(group) for group in groups for _ in group])
+    scales = np.sqrt([weight for weight, _ in weighted]) / np.maximum(lengths, 1e-6)
     table = np.hstack([scale * mean for scale, mean in zip(scales, means, strict=True)]).astype(np.float32)
     centre = shares @ table
     directions = unit_rows(table - centre) * np.sqrt(shares)[:, None]

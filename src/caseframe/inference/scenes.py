@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.sentences import Parsed
+from caseframe.corpus.sentences import ALIAS, Parsed
 from caseframe.events.clauses import Clauses
 from caseframe.events.schemes import Relation as R
 from caseframe.events.table import find_trees, normalised
@@ -53,7 +53,9 @@ def describe_words(tree: Tree) -> pl.DataFrame:
         entity=tokens["misc"].str.extract(r"\bNER=\w-(\w+)"),
         word=spelt,
         key=spelt.str.to_lowercase(),
-        text=normalised(joined(forms, forms, heads, heads != tree.index))[:-1],
+        text=spelt.zip_with(
+            tokens["misc"].str.ends_with(ALIAS), normalised(joined(forms, forms, heads, heads != tree.index))[:-1]
+        ),
         heads=(heads == tree.index)[:-1],
         preposition=spell_prepositions(tree, preposition),
         parent=np.append(tokens["token"].to_numpy(), 0)[tree.head[:-1]],

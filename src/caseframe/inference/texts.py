@@ -1,6 +1,6 @@
 """`ask` and `infer` on a string, on files, or on the corpus of a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,45 +16,48 @@ from caseframe.inference import gaps
 from caseframe.inference.answers import Matcher, answer
 from caseframe.inference.questions import read_question, wording_of
 from caseframe.model import Model, load
-from caseframe.storage.corpus import Corpus
 from caseframe.storage.folders import MANIFEST
 
-Text = Inputs | Corpus | None
+Text = Inputs | Model | None
 
 
-def open_text(model: Model, text: Text, reading: Reading) -> Corpus | Iterator[Parsed]:
-    """A string is the text itself. None is the model's own corpus, and a model's folder is that model's."""
+def holder(model: Model, text: Text) -> Model | None:
+    """The model whose corpus is meant, if any: None is the model's own, and a model's folder is that model's."""
+    if text is None or isinstance(text, Model):
+        return text or model
+    paths = [] if isinstance(text, str) else [Path(text)] if isinstance(text, PathLike) else list(map(Path, text))
+    return load(paths[0]) if len(paths) == 1 and (paths[0] / MANIFEST).is_file() else None
+
+
+def chunks_of(text: Text, held: Model | None, reading: Reading, having: Sequence[str] = ()) -> Iterator[Parsed]:
+    """A string is the text itself. Of a corpus, only the chunks `having` one of those lemmas are read."""
+    if held is not None:
+        if held.corpus is None:
+            raise CaseframeError("That model is kept without its corpus. Give the text.")
+        return held.corpus.parsed(having)
     if isinstance(text, str):
         if not (parsed := parse_text(text, reading)).tokens.height:
             raise CaseframeError("The text is empty.")
         return iter([parsed])
-    if isinstance(text, Corpus):
-        return text
-    paths = [] if text is None else [Path(text)] if isinstance(text, PathLike) else list(map(Path, text))
-    if text is not None and not (len(paths) == 1 and (paths[0] / MANIFEST).is_file()):
-        return (parsed for parsed, _ in each_chunk(find_files(paths), reading, lambda *_: None) if parsed.tokens.height)
-    if (corpus := (load(paths[0]) if paths else model).corpus) is None:
-        raise CaseframeError("That model is kept without its corpus. Give the text.")
-    return corpus
+    assert text is not None and not isinstance(text, Model)
+    return (parsed for parsed, _ in each_chunk(find_files(text), reading, lambda *_: None) if parsed.tokens.height)
 
 
 def ask(model: Model, question: str, text: Text, reading: Reading, top: int | None) -> pl.DataFrame:
-    parsing = replace(reading.or_language(model.frames.language), entities=True)
+    held = holder(model, text)
+    aliases = reading.aliases or (held or model).trained_on.get("aliases")
+    parsing = replace(reading.or_language(model.frames.language), entities=True, aliases=aliases)
     preferences = model.preferences if "preferences" in model.parts else None
     preferences = preferences if preferences and "object" in preferences.lexicon.tables else None
     asked = read_question(question, model.frames, parsing)
     matcher = Matcher(asked, wording_of(parsing.language), model.frames, preferences, model.entailments)
-    chunks = open_text(model, text, parsing)
-    if isinstance(chunks, Corpus):
-        chunks = chunks.parsed(having=matcher.anchors())
-    return answer(matcher, chunks, reading.language, top)
+    return model.frames.shown(answer(matcher, chunks_of(text, held, parsing, matcher.anchors()), reading.language, top))
 
 
 def infer(model: Model, text: Text, reading: Reading, top: int | None) -> pl.DataFrame:
     expectations, tables, before = gaps.Expectations(model.frames, model.preferences), [], 0
-    chunks = open_text(model, text, reading.or_language(model.frames.language))
-    for parsed in chunks.parsed() if isinstance(chunks, Corpus) else chunks:
+    for parsed in chunks_of(text, holder(model, text), reading.or_language(model.frames.language)):
         number = pl.col("sentence") - parsed.sentences["sentence"][0] + before
         tables.append(gaps.infer(expectations, parsed, reading.language, top).with_columns(number))
         before += parsed.sentences.height
-    return pl.concat(tables)
+    return model.frames.shown(pl.concat(tables))

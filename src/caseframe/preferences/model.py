@@ -4,14 +4,17 @@ import logging
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 import polars as pl
 
+from caseframe.corpus.files import PathLike
 from caseframe.corpus.tables import free_name
 from caseframe.errors import CaseframeError
 from caseframe.preferences.counts import once
+from caseframe.preferences.export import write_word2vec
 from caseframe.preferences.lexicon import Lexicon, near_spellings
 from caseframe.preferences.methods import METHODS
 from caseframe.preferences.scorer import Ids, Scorer, Weights
@@ -132,14 +135,24 @@ class Preferences:
         if len(word) != 1:
             raise CaseframeError("Give one word in one slot, such as --verb drink or --noun tea.")
         [(name, text)] = word.items()
-        slot = check_slot(name)
-        if slot == "noun" and slot not in self.lexicon.tables:
-            slot = next((other for other in ("object", "subject", "oblique") if other in self.lexicon.tables), slot)
+        slot = self.vector_slot(name)
         chosen = self.require(slot, text) - self.lexicon.spans[slot].start
         cosines = self.scorer.cosines(slot, chosen)
         others = np.delete(np.arange(len(cosines)), chosen)
         rows = others[best(cosines[others], top)]
         return pl.DataFrame({name: self.lexicon.spell(slot, rows), "similarity": cosines[rows]})
+
+    def export(self, slot: str, path: PathLike) -> None:
+        """Write the vectors that `similar` compares in a slot, in word2vec's format: binary if `path` ends in .bin."""
+        vectors = self.scorer.vectors(slot := self.vector_slot(slot))
+        if not isinstance(vectors, np.ndarray):
+            raise CaseframeError(f"--method {self.settings.method} has no embeddings. Train with the default method.")
+        write_word2vec(self.lexicon.spell(slot, np.arange(len(vectors))), vectors, Path(path))
+
+    def vector_slot(self, name: str) -> str:
+        if (slot := check_slot(name)) == "noun" and slot not in self.lexicon.tables:
+            slot = next((other for other in ("object", "subject", "oblique") if other in self.lexicon.tables), slot)
+        return self.check_learnt(slot)
 
     def find(self, slot: str, word: str) -> int | None:
         if (found := self.lexicon.find_one(slot, str(word).lower())) is not None:

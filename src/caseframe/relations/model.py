@@ -123,6 +123,10 @@ class Relations:
 
     def facts(self, inputs: Inputs | None = None, *, reading: Reading | None = None) -> pl.DataFrame:
         """Each `head`, `relation` and `tail` once, the surest first: those of some files, or of the model's corpus."""
+        return self.located_facts(inputs, reading).drop(EXAMPLE)
+
+    def located_facts(self, inputs: Inputs | None = None, reading: Reading | None = None) -> pl.DataFrame:
+        """With the `EXAMPLE` of each."""
         if inputs is not None:
             return gather_facts(table for _, table in self.tables(find_files(inputs), reading))
         if self.corpus is None:
@@ -170,7 +174,7 @@ def json_lines(chunk: Chunk, table: pl.DataFrame) -> Iterator[str]:
 
 def gather_facts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """A fact is doubted as much as all of its sentences together. It comes with the best of them."""
-    about, key = ("phrase", "text", "document", "source", "line"), ("head", "relation", "tail")
+    about, key = ("source", "line", "document", "phrase", "text", *EXAMPLE), ("head", "relation", "tail")
     rows = pl.concat(
         table.drop_nulls("cluster").rename({"cluster": "relation"}).select(*key, "confidence", *about)
         for table in tables
@@ -184,6 +188,4 @@ def gather_facts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
         pl.len().alias("count"),
         pl.col(about).first(),
     )
-    return facts.select(*key, "confidence", "count", "source", "line", "document", "phrase", "text").sort(
-        "confidence", "count", descending=True, maintain_order=True
-    )
+    return facts.sort("confidence", "count", descending=True, maintain_order=True)

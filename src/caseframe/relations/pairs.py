@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.corpus.opennre import PAIR
-from caseframe.corpus.sentences import SPACE, Parsed
+from caseframe.corpus.sentences import ALIAS, SPACE, Parsed
 from caseframe.events.table import find_trees
 from caseframe.relations.links import DATES, find_links
 
@@ -71,13 +71,14 @@ def find_entities(tokens: pl.DataFrame) -> pl.DataFrame:
     article = (pl.col("upos") == "DET") & form.is_in(["the", "a", "an"]) & pl.col("entity").is_first_distinct()
     edge = pl.col("entity").is_first_distinct() | pl.col("entity").is_last_distinct()
     inside = inside.filter(~(article | (edge & ((pl.col("xpos") == "POS") | form.is_in(QUOTES)))))
+    alias = pl.when(pl.col("misc").str.ends_with(ALIAS)).then("lemma")
     outward = ~pl.col("head").is_between(token.min(), token.max())
     entities = inside.with_columns(form + SPACE).group_by("entity", maintain_order=True)
     return entities.agg(
         pl.col("sentence", "type").first(),
         start=token.first().cast(pl.Int64) - 1,
         end=token.last().cast(pl.Int64),
-        name=form.str.join("").str.strip_chars().str.normalize("NFC"),
+        name=pl.coalesce(alias.filter(outward).last(), form.str.join("").str.strip_chars().str.normalize("NFC")),
         root=token.filter(outward).last(),
     ).drop("entity")
 

@@ -1,7 +1,7 @@
 """Labelling texts and files, for roles and frames alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar, overload
 
@@ -17,11 +17,20 @@ from caseframe.errors import CaseframeError
 from caseframe.roles.columns import layout_of, with_roles
 
 
+def with_names(table: pl.DataFrame, column: str, names: Mapping[str, str]) -> pl.DataFrame:
+    return table.with_columns(pl.col(column).replace(dict(names))) if names and column in table else table
+
+
 class Labelling(ABC):
     """`language` is that of the model's corpus, if known. Raw text is taken to be in it."""
 
     columns: ClassVar[tuple[str, ...]]
     language: str | None
+    role_names: Mapping[str, str]
+
+    def shown(self, table: pl.DataFrame) -> pl.DataFrame:
+        """With the user's names for the induced ones."""
+        return with_names(table, "role", self.role_names)
 
     @abstractmethod
     def label_parsed(self, parsed: Parsed, language: str | None) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """A trained model of roles, and its queries."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -30,10 +31,11 @@ class Roles(Labelling):
     labellers: tuple[Labeller, ...] = field(repr=False)
     summary: Summary | None = field(default=None, repr=False)
     corpus: Corpus | None = None
+    role_names: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def label_parsed(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
         instances = find_instances(parsed, language, neutral=self.settings.priors == NONE)
-        return apply(self.labellers, numbered(instances))
+        return self.shown(apply(self.labellers, numbered(instances)))
 
     def show(self, verb: str | None = None, *, top: int | None = 20) -> pl.DataFrame:
         """A verb's commonest roles, or with no verb the corpus's, with their counts, realisations and fillers.
@@ -41,7 +43,7 @@ class Roles(Labelling):
         If the model has its corpus, an `example` follows, with the [argument] and the *verb* marked.
         """
         assert self.summary is not None
-        known = self.summary.roles
+        known = self.shown(self.summary.roles)
         rows = known.filter(
             pl.col("verb") == ("" if verb is None else find_lemma(verb, known["verb"], self.summary.forms))
         )

@@ -18,6 +18,7 @@ from caseframe.errors import CaseframeError
 FORMAT = 1
 MANIFEST = "model.json"
 CORPUS = "corpus"
+REPORT = "report.html"
 # No name in a manifest can lead out of its folder.
 FILE_NAME = re.compile(r"[a-z]+/[a-z]+\.[a-z]+")
 # A query reads only the groups of rows that hold its word.
@@ -100,7 +101,7 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
     if not overwrite:
         raise CaseframeError(f"{folder} already holds a model. Choose another folder, or add --overwrite.")
     try:
-        listed = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
+        listed = {MANIFEST, REPORT, *json.loads((folder / MANIFEST).read_bytes())["files"]}
     except (ValueError, KeyError, TypeError):
         raise CaseframeError(f"{folder} is not a model that can be recognised. Delete it, or choose another.") from None
     for path in present:
@@ -110,7 +111,12 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
 
 
 def write_folder(
-    folder: Path, draft: Path, description: Mapping[str, Any], files: Mapping[str, bytes], corpus: Path | None
+    folder: Path,
+    draft: Path,
+    description: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    corpus: Path | None,
+    report: str | None,
 ) -> None:
     """Build the model in `draft`, and then put it in the place of `folder`."""
     new, old = draft / "new", draft / "old"
@@ -118,7 +124,7 @@ def write_folder(
     manifest = {"format": FORMAT, "caseframe": __version__, **description}
     manifest["files"] = {name: fingerprint(content) for name, content in files.items()}
     text = json.dumps(manifest | {"checksum": checksum(manifest)}, indent=2) + "\n"
-    for name, content in {**files, MANIFEST: text.encode()}.items():
+    for name, content in {**files, MANIFEST: text.encode(), **({REPORT: report.encode()} if report else {})}.items():
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         with (new / name).open("wb") as file:
             file.write(content)

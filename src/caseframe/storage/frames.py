@@ -9,7 +9,7 @@ from caseframe.frames.names import RoleNames
 from caseframe.frames.senses import Senses
 from caseframe.frames.settings import FrameSettings
 from caseframe.frames.views import Contextual, Counted, View, Views, Worded
-from caseframe.storage.roles import pack_labeller, pack_summary, unpack_labeller, unpack_summary
+from caseframe.storage.roles import pack_labeller, pack_names, pack_summary, unpack_labeller, unpack_summary
 from caseframe.storage.stages import Packer, Unpacker, pack_settings
 
 FILLER_ARRAYS = ("words", "senses", "projections")
@@ -30,6 +30,7 @@ def pack(model: Frames, packer: Packer) -> dict[str, Any]:
         "layer": pack_labeller(model.layer, packer),
         "fillers": model.fillers and packer.vocabulary("fillers", model.fillers.vocabulary),
         "names": model.names is not None,
+        **pack_names(model),
     }
 
 
@@ -67,4 +68,5 @@ def unpack(entry: Mapping[str, Any], files: Unpacker) -> Frames:
         fillers,
         RoleNames(files.table("names")) if entry["names"] else None,
         unpack_summary(files),
+        **entry.get("renamed", {}),
     )

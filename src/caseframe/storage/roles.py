@@ -13,12 +13,25 @@ from caseframe.storage.stages import Packer, Unpacker, pack_settings, tuples
 def pack(model: Roles, packer: Packer) -> dict[str, Any]:
     pack_summary(model.summary, packer)
     labellers = [pack_labeller(labeller, packer) for labeller in model.labellers]
-    return {"settings": pack_settings(model.settings), "language": model.language, "labellers": labellers}
+    return {"settings": pack_settings(model.settings), "language": model.language, "labellers": labellers} | pack_names(
+        model
+    )
 
 
 def unpack(entry: Mapping[str, Any], files: Unpacker) -> Roles:
     labellers = tuple(unpack_labeller(labeller, files) for labeller in entry["labellers"])
-    return Roles(RoleSettings(**entry["settings"]), entry["language"], labellers, unpack_summary(files))
+    return Roles(
+        RoleSettings(**entry["settings"]),
+        entry["language"],
+        labellers,
+        unpack_summary(files),
+        **entry.get("renamed", {}),
+    )
+
+
+def pack_names(model: Any) -> dict[str, Any]:
+    names = {name: dict(own) for name in ("role_names", "frame_names") if (own := getattr(model, name, None))}
+    return {"renamed": names} if names else {}
 
 
 def pack_labeller(labeller: Labeller, packer: Packer) -> dict[str, Any]:

@@ -1,0 +1,55 @@
+"""`caseframe report`, `compare` and `rename`."""
+
+from pathlib import Path
+
+import click
+
+import caseframe
+from caseframe.cli import options
+from caseframe.cli.printing import show
+from caseframe.corpus.output import check_output
+from caseframe.corpus.reading import Reading
+from caseframe.errors import CaseframeError
+from caseframe.model import load
+from caseframe.report.html import ENDINGS, check_page
+from caseframe.storage.folders import REPORT
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option("--output", "-o", metavar="FILE", type=options.PATH, help=f"An .html file. Default: DIR/{REPORT}.")
+def report(folder: Path, output: Path | None) -> None:
+    """Write a model's report: one page that opens offline. It quotes the corpus."""
+    model, target = load(folder), check_page(output or folder / REPORT)
+    model.report(folder.resolve().name).save(target)
+    click.echo(f"Wrote {target}.", err=True)
+
+
+@click.command()
+@click.argument("first", metavar="A", type=options.PATH)
+@click.argument("second", metavar="[B]", type=options.PATH, required=False)
+@click.option("--by", metavar="COLUMN", help="Compare each value of this metadata with the rest, within A.")
+@click.option("--min-count", default=5, show_default=True, help="Leave out patterns seen fewer times in all.")
+@options.labels(".html")
+@options.reading
+def compare(
+    first: Path, second: Path | None, by: str | None, min_count: int, output: Path | None, reading: Reading
+) -> None:
+    """Who does what to whom more in A than in B? Each is a folder from learn, or text."""
+    check_output(output, filter(None, (first, second)), also=ENDINGS)
+    found = caseframe.compare(first, second, by=by, min_count=min_count, reading=reading)
+    if output is not None and output.suffix.lower() in ENDINGS:
+        found.page().save(output)
+    else:
+        show(found.table, output)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.argument("kind", type=click.Choice(["roles", "frames", "relations"]))
+@click.argument("names", metavar="OLD NEW [OLD NEW]...", nargs=-1, required=True)
+def rename(folder: Path, kind: str, names: tuple[str, ...]) -> None:
+    """Give induced roles, frames or relations your own names, and save them in the model."""
+    if len(names) % 2:
+        raise CaseframeError(f"'{names[-1]}' has no new name. Give pairs, and put quotes around a name with spaces.")
+    load(folder).rename(**{kind: dict(zip(names[::2], names[1::2], strict=True))}).save(folder, overwrite=True)

@@ -1,0 +1,157 @@
+"""Word sketches: the fillers of each word's slots, with their counts, scores and sentences."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from caseframe.preferences.counts import NOMINALS, add_up
+from caseframe.preferences.model import Preferences
+from caseframe.storage.corpus import Corpus
+
+# What keeps the report of a large corpus small enough to mail.
+MOST_WORDS = 30_000
+MOST_LINKS = 170_000
+MOST_SENTENCES = 75_000
+MOST_FILLERS = 25
+MOST_SLOTS = 10
+MOST_EXAMPLES = 3
+BEST_LENGTH = 16
+LINK = ["head", "slot", "filler"]
+LINK_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(LINK, pl.Categorical()),
+        "count": pl.Int64(),
+    }
+)
+CORE = ["subject", "object", "recipient", "complement", "adjective"]
+COLUMNS = ["sentence", "predicate", "slot", "preposition", "argument", "argument_class", "negated"]
+COLUMNS += ["predicate_token", "argument_token"]
+
+
+def links_of(events: pl.DataFrame) -> pl.DataFrame:
+    """An oblique's slot is its preposition after a space, which no other slot can be."""
+    slot, nominal = pl.col("slot"), pl.col("argument_class").is_in(NOMINALS)
+    return events.filter(nominal | slot.is_in(["adjective", "complement"]), slot != "clause").with_columns(
+        head=pl.col("predicate").str.to_lowercase(),
+        slot=pl.when(slot == "oblique").then(" " + pl.col("preposition").fill_null("")).otherwise(slot),
+        filler=pl.col("argument").str.to_lowercase(),
+    )
+
+
+@dataclass(frozen=True)
+class Sketches:
+    """words: the `word`, `kind` and `count` of each, the commonest first.
+
+    rows: for the word numbered `owner`, each `slot` with its `total`, and each `link` shown in it, with the `other` word.
+    links: the `count`, `dice` and `score` of each. examples: the sentences of each link.
+    attested: the `LINK` and `count` of every subject and object.
+    """
+
+    words: pl.DataFrame
+    rows: pl.DataFrame
+    links: pl.DataFrame
+    examples: pl.DataFrame
+    attested: pl.DataFrame
+    all_words: int
+    all_links: int
+
+
+def sketch(corpus: Corpus, preferences: Preferences | None) -> Sketches:
+    chunks = (links_of(events).group_by(LINK).len("count") for events in corpus.chunks("events", COLUMNS))
+    count, adjectival = pl.col("count"), pl.col("slot") == "adjective"
+    links = add_up(chunks, LINK_SCHEMA).with_columns(
+        dice=14 + (2 * count / (count.sum().over("head", "slot") + count.sum().over("filler"))).log(2)
+    )
+    sides = [
+        links.lazy().with_columns(word="head", other="filler", verb=~adjectival, governs=True),
+        links.lazy().filter(~adjectival).with_columns(word="filler", other="head", verb=False, governs=False),
+    ]
+    every = pl.concat(side.group_by("word", "verb").agg(count.sum()) for side in sides)
+    every = every.group_by("word", "verb").agg(count.sum()).collect()
+    words = every.sort(-count, pl.col("word").cast(pl.String), "verb").head(MOST_WORDS).with_row_index("owner")
+    rows = pl.concat(ranked(side, words) for side in sides)
+    rows = rows.filter(pl.col("total").rank("dense", descending=True).over("owner") <= MOST_SLOTS)
+    rows = rows.cast(dict.fromkeys([*LINK, "other"], pl.String)).sort(-pl.col("merit"), "owner", *LINK, "governs")
+    shown = (
+        rows.select(*LINK, "count", "dice").unique(LINK, maintain_order=True).head(MOST_LINKS).with_row_index("link")
+    )
+    examples = choose_examples(corpus, shown)
+    shown = shown.join(examples, on="link", how="semi", maintain_order="left")
+    return Sketches(
+        words.select(pl.col("word").cast(pl.String), "verb", "count"),
+        rows.drop("count", "dice").join(shown.select(*LINK, "link"), on=LINK, maintain_order="left"),
+        shown.with_columns(score=scores(shown, preferences)),
+        examples,
+        links.filter(pl.col("slot").is_in(["subject", "object"])).select(*LINK, "count"),
+        every.height,
+        links.height,
+    )
+
+
+def ranked(side: pl.LazyFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """The best fillers of each slot. A frequent slot has the `merit` to show more of them."""
+    count, slot = pl.col("count"), ("owner", "slot")
+    rows = side.join(words.lazy().select("word", "verb", "owner"), on=["word", "verb"])
+    rows = rows.with_columns(total=count.sum().over(slot), worth=pl.col("dice") + count.log(2) / 2)
+    rows = rows.filter(pl.col("worth").rank("min", descending=True).over(slot) <= MOST_FILLERS)
+    rows = rows.sort(-pl.col("worth"), pl.col("other").cast(pl.String)).with_columns(
+        rank=pl.int_range(pl.len()).over(slot) + 1
+    )
+    merit = (
+        (pl.col("total") * count).sqrt().sqrt()
+        * pl.when(pl.col("slot").is_in(CORE)).then(1.5).otherwise(1)
+        / pl.col("rank")
+    )
+    return (
+        rows.filter(pl.col("rank") <= MOST_FILLERS)
+        .select(*slot, "total", "governs", "other", "head", "filler", "count", "dice", merit=merit)
+        .collect()
+    )
+
+
+def choose_examples(corpus: Corpus, links: pl.DataFrame) -> pl.DataFrame:
+    """Short sentences that show many links each. The links of most merit get theirs first, and second ones come last."""
+    best = pl.DataFrame()
+    for events, tokens in zip(corpus.chunks("events", COLUMNS), corpus.chunks("tokens", ["sentence"]), strict=True):
+        found = (
+            links_of(events)
+            .join(links.select(*LINK, "link", "count"), on=LINK)
+            .unique(["link", "sentence"], keep="first", maintain_order=True)
+        )
+        found = found.join(tokens.group_by("sentence").len(), on="sentence")
+        rarity = (1_000 // pl.col("count").sqrt()).sum().over("sentence")
+        use = (
+            rarity
+            / (pl.col("len").cast(pl.Int64) - BEST_LENGTH).abs().add(BEST_LENGTH)
+            / (1 + pl.col("negated").cast(pl.Int8))
+        )
+        found = found.select("link", "sentence", "predicate_token", "argument_token", use=use)
+        best = pl.concat([best, found]) if best.width else found
+        if best.height > 4 * MOST_EXAMPLES * MOST_LINKS:
+            best = leading(best).drop("turn")
+    best = leading(best).sort("turn", "link")
+    quoted = best["sentence"].unique(maintain_order=True).head(MOST_SENTENCES)
+    return best.filter(pl.col("sentence").is_in(quoted.implode())).drop("use", "turn")
+
+
+def leading(examples: pl.DataFrame) -> pl.DataFrame:
+    ordered = examples.sort(-pl.col("use"), "sentence", "predicate_token", "argument_token")
+    return ordered.with_columns(turn=pl.int_range(pl.len()).over("link")).filter(pl.col("turn") < MOST_EXAMPLES)
+
+
+def scores(links: pl.DataFrame, preferences: Preferences | None) -> pl.Series:
+    found = pl.repeat(None, links.height, dtype=pl.Float32, eager=True)
+    if preferences is None:
+        return found
+    slot, rows = pl.col("slot"), links.with_row_index("row")
+    tables = [rows.filter(slot == name).select("row", verb="head", **{name: "filler"}) for name in CORE[:3]]
+    tables.append(rows.filter(slot == "adjective").select("row", noun="head", adjective="filler"))
+    tables.append(
+        rows.filter(slot.str.contains("^ .")).select(
+            "row", verb="head", preposition=slot.str.slice(1), oblique="filler"
+        )
+    )
+    for table in tables:
+        if table.height and set(table.columns[1:]) <= preferences.lexicon.tables.keys():
+            found = found.scatter(table["row"], preferences.score_columns(table.drop("row"))["score"])
+    return found
