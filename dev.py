@@ -3,11 +3,13 @@
 python3 dev.py demo         the demonstration
 python3 dev.py test [...]   the tests; further arguments go to pytest
 python3 dev.py lint         ruff and mypy
+python3 dev.py wheel        build a wheel, install it in a clean environment, and run it there
 """
 
 import os
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -41,10 +43,29 @@ def install(task: str, groups: list[str]) -> None:
     stamp.write_text(project, encoding="utf-8")
 
 
+def check_wheel() -> None:
+    """Outside the checkout, so that nothing but the wheel can supply the package and its data."""
+    with tempfile.TemporaryDirectory() as scratch:
+        venv.create(clean := Path(scratch, "environment"), with_pip=True, symlinks=os.name != "nt")
+        python, pip = clean / PYTHON.relative_to(ENVIRONMENT), ["pip", "--quiet", "--disable-pip-version-check"]
+
+        def there(*arguments: object) -> None:
+            subprocess.run([python, "-m", *map(str, arguments)], cwd=scratch, check=True)
+
+        there(*pip, "wheel", "--no-deps", ROOT)
+        there(*pip, "install", "--no-compile", *Path(scratch).glob("*.whl"))
+        there("caseframe", "demo")
+        there("caseframe", "learn", next(clean.rglob("caseframe/data/sample.conllu")), "-o", "model")
+        print(f"The wheel works: its report has {Path(scratch, 'model', 'report.html').stat().st_size:,} bytes.")
+
+
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("caseframe needs Python 3.11 or later.")
     task, *extra = sys.argv[1:] or [""]
+    if task == "wheel":
+        check_wheel()
+        return
     if task not in TASKS:
         sys.exit(__doc__)
     groups, commands = TASKS[task]

@@ -31,7 +31,7 @@ RUNS = {
 def yamada(uses, model):
     """The best figures over its mixing weight and two thresholds, which the paper tunes on labelled data."""
     table, results = uses.verbs.select("verb", "label"), []
-    word, mask = (Contextual(model, masked, np.zeros(0)).read(uses) for masked in (False, True))
+    word, mask = (Contextual(caseframe.allow(model), masked, np.zeros(0)).read(uses) for masked in (False, True))
     verbs = table.with_row_index().group_by("verb").agg("index")["index"].to_list()
     for alpha in (0.3, 0.5, 0.7, 0.9):
         vectors = (1 - alpha) * word + alpha * mask

@@ -114,6 +114,41 @@ def training(data):
     compare("Training", "pairs", {"`paper`": rate(count, one_pass)}, peers)
 
 
+def paper_size(data):
+    """Ten whole passes over 1.9M types that stand for 70M tokens, compiling included."""
+    from functools import partial
+
+    import numpy as np
+    import polars as pl
+    import torch_peers
+
+    from caseframe.learning.loop import Trainer, fit
+    from caseframe.preferences.batches import draw_batches
+    from caseframe.preferences.counts import count_tuples
+    from caseframe.preferences.methods import network_training as paper
+    from caseframe.preferences.task import Task
+    from caseframe.preferences.training import NO_WORDS
+
+    types, model, random = 1_900_000, untrained("paper"), np.random.default_rng(0)
+    counts = zipf_pairs(8_000_000).group_by(pl.all()).len("count").top_k(types, by="count")
+    counts = counts.with_columns((70e6 * pl.col("count") / pl.col("count").sum()).round())
+    assert counts.height == types
+    task = Task(
+        model.lexicon, model.lexicon.encode(count_tuples(counts, "generated")), model.settings, 50, 10, random, NO_WORDS
+    )
+
+    def ten_passes():
+        trainer, make = (
+            Trainer(paper.margin_loss, paper.initial_parameters(task), paper.OPTIMISER),
+            partial(paper.make_batch, task.lexicon, random),
+        )
+        fit(trainer, lambda _: draw_batches(task.examples, types, BATCH, make, random), None, 10)
+        trainer.parameters()
+
+    peers = {"sparse PyTorch, part of a pass": partial(torch_peers.training_rate, sparse=True)}
+    compare("Ten passes at the paper's size", "pairs", {"`paper`": rate(10 * types, ten_passes)}, peers, tries=1)
+
+
 def scoring(data):
     import torch
     import torch_peers
@@ -325,7 +360,7 @@ def querying(data, model="english"):
 def learning(data):
     with TemporaryDirectory() as scratch:
         shards = sorted(data.glob("wikipedia/prose-*.conllu.xz"))
-        for options in (["--only", "prefs"], []):
+        for options in (["--only", "prefs"], ["--only", "frames", "--no-report"], []):
             start, command = time.perf_counter(), [COMMAND, "learn", *shards, "-o", f"{scratch}/wiki", "--overwrite"]
             _, status, usage = os.wait4(subprocess.Popen([*command, *options], stderr=subprocess.DEVNULL).pid, 0)
             if status:
@@ -346,6 +381,7 @@ def main():
             reading,
             labelling,
             training,
+            paper_size,
             role_training,
             relations,
             scoring,

@@ -31,7 +31,7 @@ from caseframe import (
 from caseframe.corpus.files import find_files
 from caseframe.frames.training import Design, train_frames
 from caseframe.pipeline import Evidence, gather
-from caseframe.preferences.counts import add_up, count_tuples, once
+from caseframe.preferences.counts import add_counts, count_tuples, once
 from caseframe.preferences.methods.product import compact
 from caseframe.preferences.slots import BITS, CLASSES
 from caseframe.preferences.training import train_preferences
@@ -67,7 +67,7 @@ def train(counts: pl.DataFrame, forms: pl.DataFrame, vocabulary: Vocabulary, tau
     """The teacher's tuples are learnt from, but `frequency` stays a count of the corpus alone."""
     vocabulary = widened(vocabulary)
     model = train_preferences(
-        add_up([counts, *(count_tuples(table, "The teacher") for table in taught)]),
+        add_counts([counts, *(count_tuples(table, "The teacher") for table in taught)]),
         SETTINGS,
         forms=[
             forms.filter(pl.col("count") > 2).sort("count", "lemma", descending=[True, False]),
@@ -86,7 +86,7 @@ def obliques_apart(counts: pl.DataFrame) -> pl.DataFrame:
     """Obliques counted with their verbs alone, in half the space."""
     core, oblique = ["subject", "object", "recipient"], ["preposition", "oblique"]
     repeats, bit = pl.col("repeats"), BITS["oblique"]
-    return add_up(
+    return add_counts(
         [
             counts.filter(repeats & bit == 0).drop(oblique),
             counts.filter(once(["verb", "oblique"])).drop(core).with_columns(repeats=bit),

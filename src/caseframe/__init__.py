@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from caseframe.extraction import extract
     from caseframe.frames.model import Frames
     from caseframe.frames.settings import FrameSettings
+    from caseframe.learning.sources import allow
     from caseframe.model import Model, load
     from caseframe.notebook import display
     from caseframe.pipeline import learn
@@ -41,6 +42,7 @@ __all__ = [
     "Relations",
     "RoleSettings",
     "Roles",
+    "allow",
     "compare",
     "display",
     "evaluate_cloze",
@@ -58,6 +60,7 @@ __all__ = [
 _MODULES = {
     "CaseframeError": "errors",
     "Comparison": "comparison",
+    "allow": "learning.sources",
     "compare": "comparison",
     "display": "notebook",
     "FrameSettings": "frames.settings",

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 from spacy.language import Language
 from spacy.tokens import Doc, Token
-from spacy.util import minibatch
 
 from caseframe.corpus.parser import ATTRIBUTES, token_table
 from caseframe.corpus.sentences import Parsed
@@ -55,7 +54,8 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        waiting = iter(docs)
+        while batch := list(itertools.islice(waiting, batch_size)):
             for doc in batch:
                 doc._.events, doc._.relations = [], []
             if filled := [doc for doc in batch if len(doc)]:

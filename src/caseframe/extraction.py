@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import overload
@@ -20,6 +20,7 @@ from caseframe.corpus.opennre import PAIR
 from caseframe.corpus.output import check_output, replacing, write_table
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
+from caseframe.corpus.skipping import log_skipped
 from caseframe.corpus.tables import free_name
 from caseframe.events.table import find_events
 from caseframe.progress import progress
@@ -28,18 +29,22 @@ from caseframe.storage.drafts import draft_folder
 
 log = logging.getLogger(__name__)
 
-Tables = dict[str, pl.DataFrame]
+MOST_FAULTS_KEPT = 5
 
 
 @dataclass
 class Size:
+    """`faults` are those of the first records that were `skipped`."""
+
     sentences: int = 0
     tokens: int = 0
     events: int = 0
+    skipped: int = 0
+    faults: list[str] = field(default_factory=list)
 
 
-def analyse(parsed: Parsed, language: str | None) -> Tables:
-    return {"sentences": parsed.sentences, "tokens": parsed.tokens, "events": find_events(parsed, language)}
+def analyse(parsed: Parsed, language: str | None) -> tuple[Parsed, pl.DataFrame]:
+    return parsed, find_events(parsed, language)
 
 
 def build_corpus(
@@ -60,16 +65,17 @@ def build_corpus(
             else:
                 yield chunk
 
-    results = map_chunks(unfinished(), reading, lambda _, parsed: analyse(parsed, reading.language))
+    results = map_chunks(unfinished(), reading, lambda _, parsed: analyse(parsed, reading.language), portable=True)
     with closing(results), progress("Reading", "tokens") as bar:
         for number, result in enumerate(results):
-            size = write_chunk(result, size, [folder / table / names[reused + number] for table in tables])
+            size = write_chunk(*result, size, [folder / table / names[reused + number] for table in tables])
             bar.update(size.tokens - bar.n)
     current = set(names)
     for stale in [path for path in folder.glob("*/*") if path.name not in current]:
         stale.unlink()
     if reused:
         log.info("Carried on from %d finished chunk(s).", reused)
+    log_skipped(size.skipped, size.faults)
     if not size.tokens:
         raise no_text(paths)
     log.info(f"Read {size.tokens:,} tokens in {size.sentences:,} sentences, and found {size.events:,} events.")
@@ -79,7 +85,9 @@ def build_corpus(
 def named(chunks: Iterable[Chunk], reading: Reading) -> Iterator[tuple[str, Chunk]]:
     """A name holds a digest of the settings and of all the input so far, since numbering runs on."""
     digest = hashlib.sha256(
-        repr((__version__, reading.language, reading.parser, reading.entities, reading.aliases)).encode()
+        repr(
+            (__version__, reading.language, reading.parser, reading.entities, reading.aliases, reading.skip_bad)
+        ).encode()
     )
     for number, chunk in enumerate(chunks):
         for piece in chunk:
@@ -88,14 +96,17 @@ def named(chunks: Iterable[Chunk], reading: Reading) -> Iterator[tuple[str, Chun
         yield f"{number:06d}-{digest.hexdigest()[:16]}.parquet", chunk
 
 
-def write_chunk(tables: Tables, before: Size, paths: Sequence[Path]) -> Size:
+def write_chunk(parsed: Parsed, events: pl.DataFrame, before: Size, paths: Sequence[Path]) -> Size:
     """Number the chunk on from `before`. `events` comes last, so its file shows that the chunk is whole."""
     after = Size(
-        before.sentences + tables["sentences"].height,
-        before.tokens + tables["tokens"].height,
-        before.events + tables["events"]["event"].n_unique(),
+        before.sentences + parsed.sentences.height,
+        before.tokens + parsed.tokens.height,
+        before.events + events["event"].n_unique(),
+        before.skipped + len(parsed.faults),
+        [*before.faults, *parsed.faults][:MOST_FAULTS_KEPT],
     )
-    tables["events"] = tables["events"].with_columns(pl.col("event") + before.events)
+    events = events.with_columns(pl.col("event") + before.events)
+    tables = {"sentences": parsed.sentences, "tokens": parsed.tokens, "events": events}
     for path in paths:
         table = tables[path.parent.name].with_columns(pl.col("sentence") + before.sentences)
         with replacing(path) as draft:
@@ -112,8 +123,8 @@ def with_metadata_columns(corpus: Corpus) -> pl.LazyFrame:
             fields |= dict.fromkeys(name for name in json.loads(described) if name != PAIR)
     names = events.collect_schema().names()
     values = pl.col("metadata").str.json_decode(pl.Struct(dict.fromkeys(fields, pl.String)))
-    for field in fields:
-        names.append(free_name(field, names))
+    for name in fields:
+        names.append(free_name(name, names))
     if fields:
         events = events.with_columns(values.struct.rename_fields(names[-len(fields) :])).unnest("metadata")
     return events.select(pl.selectors.by_name([name for name in names if name != "metadata"]))

@@ -8,13 +8,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
+from safetensors import SafetensorError
 
 from caseframe.corpus.files import PathLike
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.preferences.model import Preferences
 from caseframe.storage.corpus import Corpus
-from caseframe.storage.folders import CORPUS, REPORT, check_target, parquet, read_files, read_manifest, write_folder
+from caseframe.storage.folders import (
+    CORPUS,
+    REPORT,
+    check_target,
+    damaged,
+    parquet,
+    read_files,
+    read_manifest,
+    write_folder,
+)
 from caseframe.storage.preferences import pack_preferences, unpack_preferences
 
 if TYPE_CHECKING:
@@ -150,7 +160,9 @@ def load(model: PathLike = ENGLISH, *, parts: Iterable["Part"] = ()) -> Model:
     manifest, own = read_manifest(folder), {type(part).__name__: part for part in parts}
     read = read_files(folder, manifest)
     openers = {
-        name: partial(unpack, name, manifest[name], read, own) for name in (*PARTS, ENTAILMENTS) if name in manifest
+        name: partial(opened, folder, name, manifest[name], read, own)
+        for name in (*PARTS, ENTAILMENTS)
+        if name in manifest
     }
     corpus = Corpus((folder / CORPUS).resolve()) if (folder / CORPUS).is_dir() else None
     return Model(openers, manifest["trained_on"], corpus)
@@ -166,6 +178,13 @@ def pack(name: str, part: Any, *, smallest: bool) -> tuple[dict[str, Any], dict[
 
     packer = Packer(name, smallest=smallest)
     return import_module(f"caseframe.storage.{name}").pack(part, packer), packer.files()
+
+
+def opened(folder: Path, name: str, *arguments: Any) -> Any:
+    try:
+        return unpack(name, *arguments)
+    except (KeyError, TypeError, ValueError, SafetensorError, pl.exceptions.PolarsError) as error:
+        raise damaged(folder, f"its {name} can't be read ({type(error).__name__})") from None
 
 
 def unpack(name: str, entry: Mapping[str, Any], read: Callable[[str], bytes], own: Mapping[str, "Part"]) -> Any:

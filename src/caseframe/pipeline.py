@@ -1,6 +1,9 @@
 """From files to a model."""
 
+import gc
+import itertools
 import logging
+import re
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,7 +16,7 @@ import polars as pl
 
 from caseframe.corpus import conllu
 from caseframe.corpus.chunks import read_chunks
-from caseframe.corpus.files import Inputs, PathLike, find_files, shareable
+from caseframe.corpus.files import Inputs, PathLike, as_paths, find_files, shareable, sorted_out
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
@@ -21,9 +24,19 @@ from caseframe.errors import CaseframeError
 from caseframe.extraction import build_corpus
 from caseframe.frames.settings import FrameSettings
 from caseframe.frames.training import train_frames
+from caseframe.learning.compiling import on_device
+from caseframe.learning.counting import Tally
 from caseframe.learning.vectors import check_pretrained
 from caseframe.model import PARTS, Model, load
-from caseframe.preferences.counts import FORM_SCHEMA, add_up, count_events, count_forms, count_table, tuple_header
+from caseframe.preferences.counts import (
+    FORM_SCHEMA,
+    count_forms,
+    count_table,
+    event_counts,
+    sample_counts,
+    tally_counts,
+    tuple_header,
+)
 from caseframe.preferences.lexicon import count_words
 from caseframe.preferences.model import Preferences
 from caseframe.preferences.settings import PreferenceSettings
@@ -37,7 +50,7 @@ from caseframe.roles.settings import RoleSettings
 from caseframe.roles.training import train_roles
 from caseframe.storage.corpus import Corpus
 from caseframe.storage.drafts import draft_folder
-from caseframe.storage.folders import CORPUS, REPORT, check_target
+from caseframe.storage.folders import CORPUS, REPORT, check_target, parquet
 
 log = logging.getLogger(__name__)
 
@@ -54,9 +67,12 @@ class Evidence:
     description: dict[str, Any]
 
     @cached_property
+    def tally(self) -> Tally:
+        return tally_counts(itertools.chain(self.tables, event_counts(self.corpus) if self.corpus else ()))
+
+    @cached_property
     def counts(self) -> pl.DataFrame:
-        counts = [*self.tables, count_events(self.corpus)] if self.corpus else self.tables
-        return counts[0] if len(counts) == 1 else add_up(counts)
+        return self.tables[0] if len(self.tables) == 1 and not self.corpus else sample_counts(self.tally)
 
     @cached_property
     def forms(self) -> pl.DataFrame:
@@ -78,6 +94,8 @@ def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mappi
     if texts := [path for path, header in headers.items() if header is None]:
         corpus, size = build_corpus(texts, folder, reading)
         description |= asdict(size) | {"language": reading.language, "parser": shareable(reading.parser)}
+        # A model is made to be shared: it keeps where each fault was, but neither its text nor its folder.
+        description["faults"] = [Path(re.split(r"(?<=\d): ", fault)[0]).name for fault in size.faults]
         description |= {"aliases": dict(reading.aliases)} if reading.aliases else {}
     return Evidence(counts, corpus, description)
 
@@ -142,7 +160,18 @@ def prepare_relations(settings: RelationSettings, reading: Reading) -> Trainer:
 
 def prepare_preferences(settings: PreferenceSettings, reading: Reading) -> Trainer:
     start = load_start(settings)
-    return lambda e: train_preferences(e.counts, settings, forms=word_forms(e), start=start)
+
+    def train(evidence: Evidence) -> Preferences:
+        # The counts of a copy are let go once this has returned.
+        own = replace(evidence)
+        vars(own)["forms"] = evidence.forms
+        model = train_preferences(own.counts, settings, forms=word_forms(own), start=start)
+        if "tally" not in vars(own) or own.tally.whole is not None:
+            return replace(model, tuples=pl.scan_parquet(parquet(model.tuples, smallest=False)))
+        parts = [pl.scan_parquet(parquet(model.lexicon.encode(part), smallest=False)) for part in own.tally]
+        return replace(model, tuples=pl.concat(parts))
+
+    return train
 
 
 # Each reads all that its settings name, so that a fault in those shows before the long work.
@@ -177,6 +206,7 @@ def learn(
     columns: Mapping[str, str] | None = None,
     keep_corpus: bool = True,
     report: bool = True,
+    device: str | None = None,
     overwrite: bool = False,
 ) -> Model:
     """Learn from files and folders of text, CoNLL-U or tuples.
@@ -184,32 +214,45 @@ def learn(
     With `output`, the model is saved there with its `report`, and a run that was interrupted carries on. `only` names
     the parts to learn: `preferences`, `roles`, `frames`, `relations`. Tables of tuples teach preferences alone.
     A part whose settings are not given shares `seed`, `start` and `pretrained` with `preferences`. `columns` maps
-    slots to the columns of tuple tables that have other names.
+    slots to the columns of tuple tables that have other names. `device` is `cpu` or `gpu`; by default JAX chooses.
     """
+    inputs = as_paths(inputs)
+    skipped = [path.name for folder in inputs if folder.is_dir() for path in sorted_out(folder)[1]]
     paths, reading, wanted = find_files(inputs), reading or Reading(), chosen_parts(only)
     preferences, target = preferences or PreferenceSettings(), None if output is None else Path(output)
     if target is not None:
         check_target(target, overwrite=overwrite)
+    placed = on_device(device)
     given = {"preferences": preferences, "roles": roles, "frames": frames, "relations": relations}
     reading = replace(reading, entities=reading.entities or "relations" in wanted)
     trainers = {name: prepare(name, given[name], preferences, reading) for name in PARTS if name in wanted}
 
     def train(folder: Path) -> Model:
         evidence = gather(paths, folder / CORPUS, reading, columns or {})
-        if not (parts := {name: part for name, trainer in trainers.items() if (part := trainer(evidence))}):
+        parts: dict[str, Any] = {}
+        for name, trainer in trainers.items():
+            parts |= {name: part} if (part := trainer(evidence)) else {}
+            gc.collect()  # A trainer's arrays sit in cycles, and would crowd the next one.
+        if not parts:
             needs = "linked entities" if wanted == {"relations"} else "verbs"
             names = " and ".join(trainers).capitalize()
             raise CaseframeError(
                 f"{names} are learnt from sentences with {needs}, and the input has too few. Give text."
             )
-        return Model.of(evidence.description, evidence.corpus if keep_corpus else None, **parts)
+        return Model.of(
+            evidence.description | ({"skipped_files": [len(skipped), skipped[:3]]} if skipped else {}),
+            evidence.corpus if keep_corpus else None,
+            **parts,
+        )
 
     if target is None:
         scratch = tempfile.TemporaryDirectory(prefix="caseframe-")
-        model = train(Path(scratch.name))
+        with placed:
+            model = train(Path(scratch.name))
         weakref.finalize(model.corpus or model, scratch.cleanup)
         return model
-    with draft_folder(target) as draft:
+    with draft_folder(target) as draft, placed:
+        check_target(target, overwrite=overwrite)  # An earlier model may just have been put back.
         model = train(draft)
         model.write(target, draft, overwrite=overwrite, report=report)
     log.info(f"Saved the model in {target}." + f" Open {target / REPORT}." * (target / REPORT).exists())

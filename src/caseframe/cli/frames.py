@@ -23,6 +23,7 @@ def frames() -> None:
 @options.inputs
 @options.folder
 @options.overwrite
+@options.device
 @options.frame_training
 @options.reading
 def train(**values: Any) -> None:

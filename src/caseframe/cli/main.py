@@ -43,7 +43,7 @@ def demo() -> None:
     sample = DATA / "sample.conllu"
     print("Learning from a small sample of parsed sentences.", flush=True)
     logging.getLogger("caseframe").setLevel(logging.ERROR)
-    model, english = caseframe.learn(sample), caseframe.load().preferences
+    model, english = caseframe.learn(sample, only=["preferences", "roles"]), caseframe.load().preferences
     learnt = model.preferences
     rows = [("Farmers", "drank", "tea"), ("Farmers", "drank", "letters"), ("Farmers", "drank", "zorbs")]
     stimuli = pl.DataFrame(rows, schema=["subject", "verb", "object"], orient="row")
@@ -59,7 +59,7 @@ def demo() -> None:
         ),
     }.items():
         print(f"\n{title}\n{aligned(table)}")
-    print("\nNow try your own text: caseframe learn book.txt -o book")
+    print("\nNow try your own text: caseframe learn book.txt -o book, and open book/report.html")
 
 
 @app.command()
@@ -70,6 +70,7 @@ def demo() -> None:
 )
 @click.option("--report/--no-report", default=True, help="Write DIR/report.html. Default: yes.")
 @options.overwrite
+@options.device
 @options.columns
 @options.training
 @options.reading
@@ -85,6 +86,13 @@ def learn(**values: Any) -> None:
 def extract(inputs: tuple[Path, ...], output: Path, reading: Reading) -> None:
     """Write the events of a corpus: a row for each argument of each predicate."""
     caseframe.extract(inputs, output, reading=reading)
+
+
+@app.command()
+@click.argument("source")
+def allow(source: str) -> None:
+    """Let a model from elsewhere use the pretrained model, file or folder that it asks for."""
+    click.echo(f"Models may now use {caseframe.allow(source)}.", err=True)
 
 
 def main() -> None:

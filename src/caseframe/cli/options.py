@@ -7,6 +7,7 @@ from typing import Any, get_args, get_type_hints
 
 import click
 
+from caseframe.corpus.output import check_distinct
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.frames.settings import FrameSettings
@@ -38,6 +39,9 @@ output = click.option(
     "--output", "-o", metavar="FILE", type=PATH, help="A .csv, .tsv or .parquet file. Default: standard output."
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace a model that is already in the folder.")
+device = click.option(
+    "--device", type=click.Choice(["cpu", "gpu"]), help="Where to train. Default: a GPU if JAX has one."
+)
 model = click.option(
     "--model", metavar="MODEL", default=ENGLISH, help="A folder from learn or train. Default: english."
 )
@@ -56,6 +60,8 @@ READING = {
     "parser": "The name or folder of a spaCy pipeline. Default: the language's small one.",
     "text_column": "The column or field that holds the text.",
     "encoding": "The encoding of the input.",
+    "scheduler": "The address of a Dask scheduler, to parse and extract on its workers.",
+    "skip_bad": "Leave out malformed records and sentences, and count them.",
     "aliases": "A table with the columns alias and name, whose names are merged.",
     "workers": "How many cores to read and parse on. Default: all.",
 }
@@ -107,6 +113,8 @@ def grouped(name: str, build: Callable[..., Any], options: Mapping[str, Mapping[
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(**values: Any) -> None:
+            if isinstance(values.get("output"), Path) and values.get("aliases"):
+                check_distinct(values["output"], [values["aliases"]])
             group = build(**{field: values.pop(field) for field in options})
             command(**values, **{name: group})
 
@@ -133,6 +141,7 @@ def from_settings(name: str, settings: type, texts: Mapping[str, str]) -> Decora
             "type": option_type(hints[field]),
             "default": None if hints[field] is Any else getattr(settings, field),
             "help": text,
+            "is_flag": hints[field] is bool or None,
         }
         for field, text in texts.items()
     }

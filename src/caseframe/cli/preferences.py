@@ -26,6 +26,7 @@ def prefs() -> None:
 @options.inputs
 @options.folder
 @options.overwrite
+@options.device
 @options.columns
 @options.training
 @options.reading

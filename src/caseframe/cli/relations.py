@@ -23,6 +23,7 @@ def relations() -> None:
 @options.inputs
 @options.folder
 @options.overwrite
+@options.device
 @options.relation_training
 @options.reading
 def train(**values: Any) -> None:

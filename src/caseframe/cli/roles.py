@@ -23,6 +23,7 @@ def roles() -> None:
 @options.inputs
 @options.folder
 @options.overwrite
+@options.device
 @options.role_training
 @options.reading
 def train(**values: Any) -> None:

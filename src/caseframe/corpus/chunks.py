@@ -7,6 +7,7 @@ from caseframe.corpus import conllu, documents
 from caseframe.corpus.files import Format, format_of
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Piece
+from caseframe.corpus.skipping import refusing
 from caseframe.corpus.tables import find_header, key
 from caseframe.errors import CaseframeError
 
@@ -39,12 +40,13 @@ def read_chunks(paths: Iterable[Path], reading: Reading) -> Iterator[Chunk]:
     """Small files share a chunk. The cuts depend on the input alone, never on the number of workers."""
     chunk: Chunk = []
     size = 0
-    for piece in (piece for path in paths for piece in read_pieces(path, reading)):
+    pieces = (piece for path in paths for piece in read_pieces(path, reading))
+    for piece in pieces if reading.skip_bad else refusing(pieces):
         if chunk and piece.columns != chunk[0].columns:
             yield chunk
             chunk, size = [], 0
         chunk.append(piece)
-        size += len(piece.text)
+        size += len(piece.text) + len(piece.fault)
         if size >= (CONLLU_CHARACTERS if piece.columns else TEXT_CHARACTERS):
             yield chunk
             chunk, size = [], 0

@@ -11,8 +11,8 @@ import polars as pl
 
 from caseframe.corpus import marks
 from caseframe.corpus.files import open_text
-from caseframe.corpus.sentences import SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
-from caseframe.errors import CaseframeError
+from caseframe.corpus.sentences import MOST_TOKENS_IN_SENTENCE, SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
+from caseframe.errors import CaseframeError, RecordError
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 REQUIRED = ("id", "form", "upos", "head", "deprel")
@@ -157,7 +157,7 @@ def documents(lines: pl.DataFrame, pieces: Sequence[Piece]) -> pl.DataFrame:
 
 def refuse(row: pl.DataFrame, pieces: Sequence[Piece], cause: str) -> NoReturn:
     cells = row.row(0, named=True)
-    raise CaseframeError(f"{pieces[cells['piece']].source}, line {cells['line']}: {cause.format(**cells)}")
+    raise RecordError(f"{pieces[cells['piece']].source}, line {cells['line']}: {cause.format(**cells)}")
 
 
 def check_lines(others: pl.DataFrame, words: pl.DataFrame, pieces: Sequence[Piece]) -> None:
@@ -185,6 +185,8 @@ def check_trees(words: pl.DataFrame, pieces: Sequence[Piece]) -> None:
     if (wrong := token != index - start + 1).any():
         cause = "ID {id} is out of order. Number each sentence from 1, and put a blank line after it."
         refuse(words.filter(wrong), pieces, cause)
+    if (wrong := token > MOST_TOKENS_IN_SENTENCE).any():
+        refuse(words.filter(wrong), pieces, f"this sentence has over {MOST_TOKENS_IN_SENTENCE:,} tokens. Split it.")
     if (wrong := (head < 0) | (head > lengths[sentence])).any():
         refuse(words.filter(wrong), pieces, "HEAD {head} is not a token of this sentence. Correct it.")
     ancestor = np.where(head == 0, index, start + head - 1)

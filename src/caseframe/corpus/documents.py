@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from caseframe.corpus import opennre
-from caseframe.corpus.files import open_text
+from caseframe.corpus.files import bounded_lines, open_text
 from caseframe.corpus.sentences import Piece
+from caseframe.corpus.skipping import pieces_or_fault
 from caseframe.corpus.tables import Header, column_names, key, read_rows
-from caseframe.errors import CaseframeError
+from caseframe.errors import CaseframeError, RecordError
 
 PIECE_CHARACTERS = 50_000
 # Where to cut a long text, best first: a paragraph's end, a sentence's end, any space.
@@ -48,20 +50,20 @@ def read_plain(path: Path, encoding: str) -> Iterator[Piece]:
 
 def read_json_lines(path: Path, encoding: str, text_column: str) -> Iterator[Piece]:
     with open_text(path, encoding) as file:
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(bounded_lines(file, path), 1):
             if line.strip():
-                yield from read_json_line(line, path, number, text_column)
+                yield from pieces_or_fault(partial(read_json_line, line, path, number, text_column), str(path), number)
 
 
 def read_json_line(line: str, path: Path, number: int, text_column: str) -> list[Piece]:
     try:
         record = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise CaseframeError(
-            f"{path}, line {number}: not valid JSON ({error.msg}). Each line must hold one whole object."
+    except (ValueError, RecursionError) as error:
+        raise RecordError(
+            f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', 'too deep or too long')}). Each line must hold one whole object."
         ) from None
     if not isinstance(record, dict):
-        raise CaseframeError(f'{path}, line {number}: not a JSON object. Write {{"{text_column}": "..."}}.')
+        raise RecordError(f'{path}, line {number}: not a JSON object. Write {{"{text_column}": "..."}}.')
     if not opennre.is_pair(record):
         return list(read_record(record, path, number, text_column))
     words, pair = opennre.read_pair(record, f"{path}, line {number}")
@@ -71,21 +73,24 @@ def read_json_line(line: str, path: Path, number: int, text_column: str) -> list
 
 def read_text_table(header: Header, text_column: str) -> Iterator[Piece]:
     names = column_names(header)
-    for line, cells in read_rows(header):
-        record = {name.strip(): cell for name, cell in zip(names, cells, strict=True) if name.strip() or cell}
-        yield from read_record(record, header.path, line, text_column)
+    for line, cells in read_rows(header, lenient=True):
+        if isinstance(cells, RecordError):
+            yield Piece(str(header.path), line, "", str(header.path), fault=str(cells))
+        else:
+            record = {name.strip(): cell for name, cell in zip(names, cells, strict=True) if name.strip() or cell}
+            yield from read_record(record, header.path, line, text_column)
 
 
 def read_record(record: Mapping[str, Any], path: Path, line: int, text_column: str) -> Iterator[Piece]:
     """A record is one document, named by its `id` if it has one. Its other fields are its metadata."""
     names = {key(name): name for name in record}
     if (column := names.get(key(text_column))) is None:
-        raise CaseframeError(
+        raise RecordError(
             f"{path}, line {line}: no field named '{text_column}'. Found: {', '.join(record)}. "
             "Name the one that holds the text with --text-column."
         )
     if not isinstance(text := record[column] or "", str):
-        raise CaseframeError(f"{path}, line {line}: '{column}' is not a string. Give the text as one string.")
+        raise RecordError(f"{path}, line {line}: '{column}' is not a string. Give the text as one string.")
     metadata = {
         whole(name): whole(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
         for name, value in record.items()

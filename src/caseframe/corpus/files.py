@@ -31,6 +31,8 @@ class Format(Enum):
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 ENDINGS = {ending: form for form in Format for ending in form.value}
+WORKBOOK = ".xlsx"
+LONGEST_LINE = 100_000_000
 READABLE = f"{', '.join(ENDINGS)}, each also as {', '.join(OPENERS)}"
 
 
@@ -43,15 +45,21 @@ def ending(path: Path) -> str:
 def format_of(path: Path) -> Format:
     if not ending(path):
         return Format.TEXT
+    if path.suffix.lower() == WORKBOOK:
+        return Format.TABLE
     if ending(path) not in ENDINGS:
         raise CaseframeError(f"{path}: can't read '{ending(path)}' files. Save it as one of {READABLE}.")
     return ENDINGS[ending(path)]
 
 
+def as_paths(inputs: Inputs) -> list[Path]:
+    return list(map(Path, [inputs] if isinstance(inputs, str | os.PathLike) else inputs))
+
+
 def find_files(inputs: Inputs) -> list[Path]:
     """Every file once, with folders opened, in an order that does not depend on the one given."""
     found: dict[Path, Path] = {}
-    for path in map(Path, [inputs] if isinstance(inputs, str | os.PathLike) else inputs):
+    for path in as_paths(inputs):
         if not path.exists():
             raise CaseframeError(f"{path} does not exist. Check the path.")
         for file in files_in(path) if path.is_dir() else [path]:
@@ -74,18 +82,30 @@ def shareable(source: str | None) -> str | None:
     return Path(source).resolve().name if source and Path(source).exists() else source
 
 
-def files_in(folder: Path) -> list[Path]:
+def sorted_out(folder: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's visible files: those that can be read, and the others."""
     visible = [
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     ]
-    readable = [path for path in visible if ending(path) in ENDINGS]
+    return [path for path in visible if ending(path) in ENDINGS], [p for p in visible if ending(p) not in ENDINGS]
+
+
+def files_in(folder: Path) -> list[Path]:
+    readable, skipped = sorted_out(folder)
     if not readable:
         raise CaseframeError(f"{folder} holds no file that can be read. Readable: {READABLE}.")
-    if skipped := [path for path in visible if ending(path) not in ENDINGS]:
+    if skipped:
         log.warning("Skipped %d file(s) of other types in %s, such as %s.", len(skipped), folder, skipped[0].name)
     return readable
+
+
+def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
+        if len(line) > LONGEST_LINE:
+            raise CaseframeError(f"{path}, line {number} has over {LONGEST_LINE:,} characters. Give a record a line.")
+        yield line
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,12 +15,14 @@ import loky
 
 from caseframe.corpus import conllu, parser
 from caseframe.corpus.chunks import Chunk, read_chunks
+from caseframe.corpus.cluster import connect
 from caseframe.corpus.documents import PIECE_CHARACTERS, parts, whole
 from caseframe.corpus.files import no_text
 from caseframe.corpus.pipelines import find_pipeline
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed, Piece
-from caseframe.errors import CaseframeError
+from caseframe.corpus.skipping import log_skipped, parse_skipping, with_remedy
+from caseframe.errors import CaseframeError, RecordError
 from caseframe.progress import progress
 
 Result = TypeVar("Result")
@@ -27,31 +30,56 @@ Result = TypeVar("Result")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
 
+def read_chunk(chunk: Chunk, reading: Reading) -> tuple[Chunk, Parsed]:
+    """The chunk, without any sentences that were skipped, and its tables."""
+    if not chunk[0].columns:
+        parsed = parser.parse(chunk, find_pipeline(reading.language, reading.parser), reading.entities)
+        parsed = replace(parsed, faults=tuple(piece.fault for piece in chunk if piece.fault))
+    elif reading.skip_bad:
+        chunk, parsed = parse_skipping(chunk)
+    else:
+        parsed = conllu.parse(chunk)
+    if reading.aliases:
+        from caseframe.events.aliases import with_aliases
+
+        parsed = with_aliases(parsed, reading.aliases, reading.language)
+    return chunk, parsed
+
+
+def work_on(chunk: Chunk, reading: Reading, work: Callable[[Chunk, Parsed], Result]) -> Result:
+    return work(*read_chunk(chunk, reading))
+
+
 def map_chunks(
-    chunks: Iterable[Chunk], reading: Reading, work: Callable[[Chunk, Parsed], Result]
+    chunks: Iterable[Chunk], reading: Reading, work: Callable[[Chunk, Parsed], Result], *, portable: bool = False
 ) -> Generator[Result, None, None]:
-    """`work` runs in threads, a few chunks ahead. spaCy runs in processes."""
+    """`work` runs in threads, a few chunks ahead. spaCy runs in processes.
 
-    def job(chunk: Chunk, parsing: Future[Parsed] | None) -> Result:
-        return work(chunk, aliased(conllu.parse(chunk) if parsing is None else parsing.result(), reading))
-
+    With a scheduler, its workers read the chunks, and also do `portable` work.
+    """
     workers = reading.workers or loky.cpu_count()
     window: deque[Future[Result]] = deque()
     with ExitStack() as pools:
         threads, processes = ThreadPoolExecutor(workers), None
         pools.callback(threads.shutdown, cancel_futures=True)
-        for chunk in itertools.chain(first := list(itertools.islice(chunks := iter(chunks), 2)), chunks):
-            parsing = None
-            if not chunk[0].columns:
-                pipeline = find_pipeline(reading.language, reading.parser)
+        cluster = pools.enter_context(connect(reading.scheduler)) if reading.scheduler else None
+        try:
+            for chunk in itertools.chain(first := list(itertools.islice(chunks := iter(chunks), 2)), chunks):
+                if cluster and portable:
+                    window.append(cluster.submit(work_on, chunk, reading, work))
                 # A lone chunk is parsed sooner than a process starts.
-                processes = processes or (start_processes(workers, pools) if len(first) > 1 else threads)
-                parsing = processes.submit(parser.parse, chunk, pipeline, reading.entities)
-            window.append(threads.submit(job, chunk, parsing))
-            if len(window) > workers + 1:
+                elif cluster or (not chunk[0].columns and len(first) > 1):
+                    processes = processes or cluster or start_processes(workers, reading, pools)
+                    parsing = processes.submit(read_chunk, chunk, reading)
+                    window.append(threads.submit(lambda parsing: work(*parsing.result()), parsing))
+                else:
+                    window.append(threads.submit(work_on, chunk, reading, work))
+                while len(window) > (2 * cluster.size() if cluster else workers) + 1:
+                    yield window.popleft().result()
+            while window:
                 yield window.popleft().result()
-        while window:
-            yield window.popleft().result()
+        except RecordError as error:
+            raise with_remedy(error) from None
 
 
 def each_chunk(
@@ -59,11 +87,14 @@ def each_chunk(
 ) -> Iterator[tuple[Parsed, Result]]:
     """`map_chunks` over files, with a progress bar."""
     results, tokens = map_chunks(read_chunks(paths, reading), reading, lambda chunk, p: (p, work(chunk, p))), 0
+    faults: list[str] = []
     with closing(results), progress("Labelling", "tokens") as bar:
         for parsed, result in results:
+            faults += parsed.faults
             tokens += parsed.tokens.height
             bar.update(parsed.tokens.height)
             yield parsed, result
+    log_skipped(len(faults), faults)
     if not tokens:
         raise no_text(paths)
 
@@ -73,19 +104,12 @@ def parse_text(text: str, reading: Reading) -> Parsed:
     if not isinstance(text, str):
         raise CaseframeError(f"Give the text as a string, not a {type(text).__name__}. For files, use label_files.")
     pieces = [Piece("text", 1, part, "text", record=True) for _, part in parts(whole(text), PIECE_CHARACTERS)]
-    return aliased(parser.parse(pieces, find_pipeline(reading.language, reading.parser), reading.entities), reading)
+    return read_chunk(pieces or [Piece("text", 1, "", "text")], reading)[1]
 
 
-def aliased(parsed: Parsed, reading: Reading) -> Parsed:
-    if not reading.aliases:
-        return parsed
-    from caseframe.events.aliases import with_aliases
-
-    return with_aliases(parsed, reading.aliases, reading.language)
-
-
-def start_processes(workers: int, pools: ExitStack) -> Any:
+def start_processes(workers: int, reading: Reading, pools: ExitStack) -> Any:
     """These are not forked, which JAX forbids, and need no `__main__` guard."""
+    find_pipeline(reading.language, reading.parser)  # If it must be fetched, then only once.
     pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))
     pools.callback(pool.shutdown, kill_workers=True)
     return pool

@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from caseframe.errors import CaseframeError
+from caseframe.corpus.sentences import MOST_TOKENS_IN_SENTENCE
+from caseframe.errors import RecordError
 
 SIDES = ("h", "t")
 TOKEN_FIELDS = ("token", "tokens")
@@ -32,14 +33,14 @@ def read_pair(record: Mapping[str, Any], where: str) -> tuple[list[str], str]:
     words = next((fields[name] for name in TOKEN_FIELDS if name in fields), None)
     sentence = fields.get("text") if words is None else words
     if not isinstance(sentence, str if words is None else list) or not all(isinstance(w, str) for w in sentence):
-        raise CaseframeError(f'{where}: give the sentence as "token", a list of strings, or as "text", one string.')
+        raise RecordError(f'{where}: give the sentence as "token", a list of strings, or as "text", one string.')
     entities = [lowered(fields[side]) if isinstance(fields.get(side), dict) else {} for side in SIDES]
     for side, entity in zip(SIDES, entities, strict=True):
         span = entity.get("pos")
         if not isinstance(span, list) or len(span) != 2 or any(type(n) is not int for n in span):
-            raise CaseframeError(f"{where}: '{side}' needs a pos of two whole numbers, as in {EXAMPLE}.")
+            raise RecordError(f"{where}: '{side}' needs a pos of two whole numbers, as in {EXAMPLE}.")
         if not 0 <= span[0] < span[1] <= len(sentence) or not "".join(sentence[span[0] : span[1]]).strip():
-            raise CaseframeError(
+            raise RecordError(
                 f"{where}: the pos of '{side}', {span}, holds no word of a sentence of length {len(sentence)}. "
                 f"Count from 0, and end after the entity, as in {EXAMPLE}."
             )
@@ -49,6 +50,10 @@ def read_pair(record: Mapping[str, Any], where: str) -> tuple[list[str], str]:
         parts = [WORD.findall(str(sentence[start:end])) for start, end in itertools.pairwise(cuts)]
         starts = dict(zip(cuts, itertools.accumulate(map(len, parts), initial=0), strict=True))
         words, spans = list(itertools.chain(*parts)), [[starts[n] for n in span] for span in spans]
+    if len(words) > MOST_TOKENS_IN_SENTENCE:
+        raise RecordError(
+            f"{where}: the sentence has over {MOST_TOKENS_IN_SENTENCE:,} tokens. Give one sentence a record."
+        )
     described: dict[str, Any] = {}
     for side, entity, (start, end) in zip(("head", "tail"), entities, spans, strict=True):
         name, kind = entity.get("name") or " ".join(words[start:end]), entity.get("type")

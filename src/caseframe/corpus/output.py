@@ -1,6 +1,8 @@
 """Writing result tables, whole or not at all."""
 
+import errno
 import os
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
+from caseframe.corpus.files import sorted_out
 from caseframe.errors import CaseframeError
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
@@ -25,7 +28,12 @@ def check_output(path: Path | None, inputs: Iterable[Path] = (), *, also: tuple[
         raise CaseframeError(f"Can't write to {path}. Name a file that ends in {endings} or .parquet.")
     if not path.parent.is_dir():
         raise CaseframeError(f"Can't write {path}: the folder {path.parent} does not exist. Create it first.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    check_distinct(path, inputs)
+
+
+def check_distinct(path: Path, inputs: Iterable[Path]) -> None:
+    files = (file for source in inputs for file in (sorted_out(source)[0] if source.is_dir() else [source]))
+    if path.exists() and any(file.exists() and path.samefile(file) for file in files):
         raise CaseframeError(f"{path} is also an input, and would be lost. Choose another output.")
 
 
@@ -36,6 +44,11 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except pl.exceptions.ComputeError as error:
+        # Polars reports a full disk as a fault of the Parquet file.
+        if re.search("os error|transport error", str(error)):
+            raise OSError(errno.EIO, "It can't be written", str(path)) from None
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -66,6 +79,11 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path | None, *, verbat
         rows.sink_csv(draft, separator=SEPARATORS[path.suffix.lower()])
 
 
+def write_scratch(table: pl.DataFrame, path: Path) -> None:
+    with replacing(path) as draft:
+        table.write_parquet(draft, compression="lz4")
+
+
 def write_tables(tables: Iterable[pl.DataFrame], path: Path | None) -> pl.DataFrame | None:
     """Write tables with the same columns as one, without holding them all. With no `path`, give that one."""
     if path is None:
@@ -74,6 +92,6 @@ def write_tables(tables: Iterable[pl.DataFrame], path: Path | None) -> pl.DataFr
         files = list[Path]()
         for table in tables:
             files.append(Path(scratch, f"{len(files)}.parquet"))
-            table.write_parquet(files[-1], compression="lz4")
+            write_scratch(table, files[-1])
         write_table(pl.scan_parquet(files, glob=False, hive_partitioning=False), path)
     return None

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 PARAGRAPH_CHARACTERS = 10_000
 BATCH = 32
+# Threads that share a pipeline would free each other's words.
+ONE_AT_A_TIME = threading.Lock()
 STRINGS = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH", "deprel": "DEP"}
 STRINGS |= {"entity": "ENT_TYPE"}
 ATTRIBUTES: list[Any] = [*STRINGS.values(), "HEAD", "SENT_START", "SPACY", "ENT_IOB", "IDX"]
@@ -66,7 +69,7 @@ def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -
         return Parsed(SENTENCE_SCHEMA.to_frame(), TOKEN_SCHEMA.to_frame())
     pipeline = load_pipeline(pipeline_name, entities)
     # Without the zone, spaCy would remember every word that it has ever met.
-    with pipeline.memory_zone():
+    with ONE_AT_A_TIME, pipeline.memory_zone():
         texts = [(text, bool(pieces[number].original)) for number, text, _, _ in found]
         distinct = list(dict.fromkeys(texts))
         docs = pipeline.pipe(
@@ -87,7 +90,7 @@ def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -
     return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.with_columns(line=lines))
 
 
-def token_table(arrays: Sequence[NDArray[np.uint64]], vocabulary: "Vocab") -> pl.DataFrame:
+def token_table(arrays: Sequence[NDArray[Any]], vocabulary: "Vocab") -> pl.DataFrame:
     """From the `ATTRIBUTES` of some Docs. The lines are left empty."""
     values = np.concatenate(arrays)
     columns = {name: spell(values[:, n], vocabulary) for n, name in enumerate(STRINGS)}

@@ -16,6 +16,8 @@ class Reading:
     parser: the name or folder of a spaCy pipeline.
     text_column: the column or field that holds the text in tables and JSON Lines.
     workers: how many chunks to work on at once; by default, one for each core.
+    scheduler: the address of a Dask scheduler, whose workers then parse and extract.
+    skip_bad: leave out malformed records and sentences, and count them.
     aliases: a table with the columns `alias` and `name`, or a mapping from aliases to names.
     entities: whether the parser also finds names. Whatever needs them turns this on.
     """
@@ -25,6 +27,8 @@ class Reading:
     text_column: str = "text"
     encoding: str = "utf-8"
     workers: int | None = None
+    scheduler: str | None = None
+    skip_bad: bool = False
     aliases: Any = ()
     entities: bool = False
 

@@ -24,6 +24,7 @@ TOKEN_SCHEMA = pl.Schema(
 SENTENCE_SCHEMA = pl.Schema(
     {"sentence": pl.Int64, "source": pl.String, "document": pl.String, "line": pl.Int64, "metadata": pl.String}
 )
+MOST_TOKENS_IN_SENTENCE = 10_000
 # In MISC: the token heads an alias, and its lemma is the name that this stands for.
 ALIAS = "Alias=Yes"
 # What follows a token in its sentence.
@@ -37,6 +38,7 @@ class Piece:
     `metadata` is a JSON object. `columns` is the layout of CoNLL-U, and empty for raw text. A
     `record` is a cell or a JSON value, whose own line breaks are not counted as the file's.
     A piece that gives a pair of entities has its `original` line, and its text is a JSON list of words.
+    A malformed record has its `fault`, and no text.
     """
 
     source: str
@@ -47,14 +49,19 @@ class Piece:
     columns: tuple[str, ...] = ()
     record: bool = False
     original: str = field(default="", repr=False)
+    fault: str = ""
 
 
 @dataclass(frozen=True)
 class Parsed:
-    """A row for each sentence and one for each token. Sentences are numbered in order: by a reader, from 0."""
+    """A row for each sentence and one for each token. Sentences are numbered in order: by a reader, from 0.
+
+    `faults` are those of the records that were skipped.
+    """
 
     sentences: pl.DataFrame
     tokens: pl.DataFrame
+    faults: tuple[str, ...] = ()
 
     def only(self, numbers: pl.Series) -> "Parsed":
         """These sentences, under the numbers that they have."""

@@ -1,31 +1,41 @@
 """Reading CSV and TSV files as people save them. Every cell stays a string."""
 
 import csv
+import io
 import itertools
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TextIO
 
 import polars as pl
 
-from caseframe.corpus.files import ending, open_text
-from caseframe.errors import CaseframeError
+from caseframe.corpus.files import LONGEST_LINE, WORKBOOK, bounded_lines, ending, open_text
+from caseframe.corpus.workbooks import read_sheets
+from caseframe.errors import CaseframeError, RecordError
 
 SEPARATORS = "\t,;|"
 HEADER_SEARCH_LINES = 50
-LONGEST_CELL = 2**31 - 1
-SPREADSHEET_ENDINGS = (".xlsx", ".xls", ".ods", ".numbers")
+SPREADSHEET_ENDINGS = (".xls", ".ods", ".numbers")
 
 
 @dataclass(frozen=True)
 class Header:
-    """Where a table's header stands, and how its cells are separated."""
+    """Where a table's header stands, and how its cells are separated. A workbook's `sheet` is held as CSV."""
 
     path: Path
     encoding: str
     line: int
     separator: str
     names: list[str]
+    sheet: str | None = field(default=None, repr=False)
+
+
+def open_table(
+    path: Path, encoding: str, sheet: str | None, newline: str | None = None
+) -> AbstractContextManager[TextIO]:
+    return open_text(path, encoding, newline=newline) if sheet is None else io.StringIO(sheet, newline=newline)
 
 
 def key(name: str) -> str:
@@ -47,24 +57,31 @@ def find_header(path: Path, wanted: Collection[str], encoding: str = "utf-8") ->
     that the caller can say which columns it found.
     """
     if ending(path) in SPREADSHEET_ENDINGS:
-        raise CaseframeError(f"{path} is a workbook. Save its sheet as CSV (UTF-8), and give that file.")
-    csv.field_size_limit(LONGEST_CELL)
-    keys = set(map(key, wanted))
-    with open_text(path, encoding) as file:
-        headers = [
-            Header(path, encoding, number, separator, next(csv.reader([line], delimiter=separator)))
-            for number, line in enumerate(itertools.islice(file, HEADER_SEARCH_LINES), 1)
-            if line.strip()
-            for separator in SEPARATORS
-        ]
-    if not headers:
-        raise CaseframeError(f"{path} is empty. A table needs a header and at least one row.")
+        raise CaseframeError(f"{path} is a kind of workbook that can't be read. Save it as .xlsx or CSV (UTF-8).")
+    csv.field_size_limit(LONGEST_LINE)
+    keys, sheets = set(map(key, wanted)), read_sheets(path) if path.suffix.lower() == WORKBOOK else {"": None}
 
     def merit(header: Header) -> tuple[int, int]:
         named = len(keys & set(map(key, header.names)))
         return min(named, 2), 0 if named else sum(map(bool, header.names))
 
-    return max(headers, key=merit)
+    found = {}
+    for title, sheet in sheets.items():
+        with open_table(path, encoding, sheet) as file:
+            headers = [
+                Header(path, encoding, number, separator, next(csv.reader([line], delimiter=separator)), sheet)
+                for number, line in enumerate(itertools.islice(bounded_lines(file, path), HEADER_SEARCH_LINES), 1)
+                if line.strip()
+                for separator in (SEPARATORS if sheet is None else ",")
+            ]
+        if headers:
+            found[title] = max(headers, key=merit)
+    if not found:
+        raise CaseframeError(f"{path} is empty. A table needs a header and at least one row.")
+    best = max(found.values(), key=merit)
+    if len(rivals := [title for title, header in found.items() if merit(header)[0] == merit(best)[0] > 0]) > 1:
+        raise CaseframeError(f"{path} has several sheets that could be meant: {', '.join(rivals)}. Hide all but one.")
+    return best
 
 
 def column_names(header: Header) -> list[str]:
@@ -75,17 +92,24 @@ def column_names(header: Header) -> list[str]:
     return names
 
 
-def read_rows(header: Header) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, as wide as the header, with the line on which it starts."""
+def read_rows(header: Header, *, lenient: bool = False) -> Iterator[tuple[int, Any]]:
+    """Each row that is not blank, as wide as the header, with the line on which it starts.
+
+    If `lenient`, a row that is too wide gives its error in place of its cells.
+    """
     width = len(header.names)
-    with open_text(header.path, header.encoding, newline="") as file:
-        for line, cells in split_cells(itertools.islice(file, header.line, None), header):
+    with open_table(header.path, header.encoding, header.sheet, "") as file:
+        for line, cells in split_cells(itertools.islice(bounded_lines(file, header.path), header.line, None), header):
             if len(cells) > width and any(cell.strip() for cell in cells[width:]):
-                raise CaseframeError(
-                    f"{header.path}, line {line}: {len(cells)} cells, but the header has {width}. "
-                    f"Put double quotes around any cell that holds {header.separator!r}."
+                quoting = f"Put double quotes around any cell that holds {header.separator!r}."
+                remedy = quoting if header.sheet is None else "Give each column a name."
+                error = RecordError(
+                    f"{header.path}, line {line}: {len(cells)} cells, but the header has {width}. {remedy}"
                 )
-            if "".join(cells).strip():
+                if not lenient:
+                    raise error
+                yield line, error
+            elif "".join(cells).strip():
                 yield line, cells[:width] + [""] * (width - len(cells))
 
 
@@ -127,7 +151,7 @@ def read_table(header: Header) -> tuple[pl.DataFrame, pl.Series]:
 
 def read_unquoted(header: Header, names: Sequence[str]) -> tuple[pl.DataFrame, pl.Series] | None:
     """Polars is many times faster than `read_rows`, and agrees with it on a table without quotes or extra cells."""
-    with open_text(header.path, header.encoding) as file:
+    with open_table(header.path, header.encoding, header.sheet) as file:
         body = "".join(file.read().split("\n", header.line)[header.line :])
     if '"' in body:
         return None

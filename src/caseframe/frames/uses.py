@@ -66,10 +66,12 @@ def find_uses(parsed: Parsed, language: str | None, *, neutral: bool) -> Uses:
     verbs = verbs.with_columns(verb=plain_words(verbs["lemma"]), phrase=plain_words(verbs["predicate"]))
     forms = tokens.group_by("sentence").agg(forms="form")
     arguments = instances.join(verbs.select(*KEY, "use"), on=KEY, maintain_order="left")
+    near = neighbours(tokens, verbs["row"].to_numpy().astype(np.int64))
     return Uses(
         verbs.join(forms, on="sentence", maintain_order="left").drop("row", "lemma"),
         arguments.with_columns(group=pl.col("kind").replace_strict(GROUPS, default=GROUP_COUNT - 1)),
-        neighbours(tokens, verbs["row"].to_numpy().astype(np.int64)),
+        # A particle is part of the verb. As a neighbour, it would put every verb with "up" into one frame.
+        near.filter(pl.col("word").ne_missing(verbs["phrase"].str.extract(r" (.+)").gather(near["use"]))),
     )
 
 

@@ -3,6 +3,7 @@
 Since every view is linear, the vector of a verb or a sense is the mean of its uses' vectors.
 """
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -15,6 +16,7 @@ from scipy import sparse
 from caseframe.frames.uses import GROUP_COUNT, Uses
 from caseframe.learning.contexts import Passage, read_in_context
 from caseframe.learning.features import Template, Vocabulary
+from caseframe.learning.sources import allowed
 from caseframe.learning.vectors import Vectors, leading_directions, pretrained_vectors, principal_components, unit_rows
 
 Source = Literal["verbs", "arguments", "neighbours"]
@@ -73,11 +75,11 @@ class Worded:
     def vectors(self, uses: Uses, pool: Any) -> Vectors:
         [word], (use, group) = self.vocabulary.rows(uses.arguments), uses.arguments.select("use", "group").to_numpy().T
         shape = (len(uses), len(self.words))
-        parts = [
+        parts = (
             (pool @ indicators(use[group == n], word[group == n], shape)) @ self.words @ weights
             for n, weights in enumerate(np.split(self.weights, GROUP_COUNT))
-        ]
-        return np.sum(parts, axis=0)
+        )
+        return reduce(operator.iadd, parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,7 @@ class Contextual:
             if self.masked:
                 words[place] = None
             passages.append(Passage(words, ((place, place + 1),)))
-        return read_in_context(self.model, passages)[:, 0]
+        return read_in_context(allowed(self.model), passages)[:, 0]
 
     def vectors(self, uses: Uses, pool: Any) -> Vectors:
         return (pool @ self.read(uses)) @ self.weights
@@ -105,7 +107,7 @@ View = Counted | Worded | Contextual
 
 
 def added(views: Sequence[View], uses: Uses, pool: Any) -> Vectors:
-    return reduce(np.add, (view.vectors(uses, pool) for view in views))
+    return reduce(operator.iadd, (view.vectors(uses, pool) for view in views))
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +154,7 @@ def corpus_views(
 
 
 def pretrained_view(uses: Uses, source: str) -> Counted:
-    verbs = Vocabulary.of(uses.verbs, [("verb",)])
+    verbs = Vocabulary.of(uses.verbs, [("phrase",)], 1 + 4 * (len(uses) > 100_000))
     vectors = principal_components(
         pretrained_vectors(source, verbs.entries["value"].to_list(), needed=False), 2 * COUNTED_WIDTH
     )

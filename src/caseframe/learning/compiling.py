@@ -1,10 +1,15 @@
 """Compiling with JAX, which is imported on first use."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+
+from caseframe.errors import CaseframeError
 
 # The operations here are too small to gain from being shared among threads, or handed to a library.
 CPU_OPTIONS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_cpu_prefer_vector_width": 512}
+# On a GPU, scatter-add gives another sum each time unless it is asked not to.
+GPU_OPTIONS = {"xla_gpu_deterministic_ops": True}
 
 
 def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any) -> Callable[..., Any]:
@@ -15,9 +20,25 @@ def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any
     import jax
 
     skipped = "cpu-parallel-task-assigner" + ",tree_reduction_rewriter" * fuse_sums
-    return jax.jit(function, compiler_options=CPU_OPTIONS | {"xla_disable_hlo_passes": skipped}, **options)
+    return jax.jit(
+        function, compiler_options=CPU_OPTIONS | GPU_OPTIONS | {"xla_disable_hlo_passes": skipped}, **options
+    )
 
 
 def rows_of(table: Any, rows: Any) -> Any:
     """`table[rows]` inside compiled code. The rows must exist: JAX would not say so if they did not."""
     return table.at[rows].get(mode="promise_in_bounds", wrap_negative_indices=False)
+
+
+def on_device(device: str | None) -> AbstractContextManager[Any]:
+    """Within this, training runs on the `cpu` or the `gpu`."""
+    if device is None:
+        return nullcontext()
+    import jax
+
+    try:
+        return jax.default_device(jax.devices(device)[0])
+    except RuntimeError:
+        raise CaseframeError(
+            f"JAX finds no device '{device}'. Use cpu, or for gpu install its build for CUDA: pip install \"caseframe[gpu]\""
+        ) from None

@@ -6,14 +6,17 @@ and `repeats`. An event with several fillers in a slot gives a row for each comb
 repeat no slot outside a set therefore counts each tuple of that set once.
 """
 
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from caseframe.corpus.files import Format, format_of
 from caseframe.corpus.tables import Header, find_header, key, read_table
 from caseframe.errors import CaseframeError
+from caseframe.learning.counting import Tally, add_up
 from caseframe.preferences.slots import ARGUMENTS, BITS, CLASSES, SLOTS, slot_columns, tidy
 from caseframe.storage.corpus import Corpus
 
@@ -25,7 +28,7 @@ NOMINALS = ["NOUN", "PROPN", "PRON", "NUM"]
 # Limits that keep a long list from multiplying with another.
 MOST_FILLERS = 50
 MOST_REPEATS = 2
-MERGED_PARTS = 8
+MOST_SAMPLED = 5_000_000
 
 
 def once(slots: Iterable[str]) -> pl.Expr:
@@ -35,29 +38,32 @@ def once(slots: Iterable[str]) -> pl.Expr:
     return pl.all_horizontal(pl.col(slots).is_not_null()) & (pl.col("repeats") & others == 0)
 
 
-def add_up(tables: Iterable[pl.DataFrame], schema: pl.Schema = COUNT_SCHEMA) -> pl.DataFrame:
-    """Sum counts as they come, so that memory follows the number of distinct rows."""
-
-    def merged() -> pl.DataFrame:
-        # Grouping takes ten times the memory of its rows, so do a part at a time.
-        rows = pl.concat(pending)
-        part = rows.to_series().hash() % MERGED_PARTS
-        return pl.concat(
-            rows.filter(part == n).group_by(pl.exclude("count")).agg(pl.col("count").sum()) for n in range(MERGED_PARTS)
-        ).rechunk()
-
-    pending = [schema.to_frame()]
-    for table in tables:
-        absent = [pl.lit(0 if name == "repeats" else None).alias(name) for name in schema if name not in table]
-        pending.append(table.with_columns(absent).select(schema.names()).cast(schema))
-        if sum(part.height for part in pending[1:]) > max(pending[0].height, 500_000):
-            pending = [merged()]
-    return merged()
+def add_counts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    return add_up(tables, COUNT_SCHEMA)
 
 
-def count_events(corpus: Corpus) -> pl.DataFrame:
+def event_counts(corpus: Corpus) -> Iterator[pl.DataFrame]:
     columns = ["event", "predicate", "slot", "preposition", "argument", "argument_class"]
-    return add_up(table for events in corpus.chunks("events", columns) for table in event_tuples(events))
+    return (table for events in corpus.chunks("events", columns) for table in event_tuples(events))
+
+
+def tally_counts(tables: Iterable[pl.DataFrame]) -> Tally:
+    return Tally(tables, COUNT_SCHEMA, pl.coalesce("verb", "noun"))
+
+
+def sample_counts(tally: Tally, seed: int = 0) -> pl.DataFrame:
+    """All the rows if they fit in memory. If not, the frequent ones, and a sample of the rare that stands for them all."""
+    if tally.whole is not None:
+        return tally.whole
+    count, random = pl.col("count"), np.random.default_rng(seed)
+    sizes = add_up(
+        (part.group_by(size="count").len("count") for part in tally), pl.Schema({"size": pl.Int64, "count": pl.Int64})
+    )
+    least = next(
+        n for n in itertools.count(1) if ((sizes["size"] / n).clip(0, 1) * sizes["count"]).sum() <= MOST_SAMPLED
+    )
+    ordered = (part.sort(pl.col(SLOTS).cast(pl.String), "repeats") for part in tally)
+    return pl.concat(p.filter(count > least * random.random(p.height)).with_columns(count.clip(least)) for p in ordered)
 
 
 def event_tuples(events: pl.DataFrame) -> list[pl.DataFrame]:
@@ -150,4 +156,4 @@ def count_tuples(tuples: pl.DataFrame, source: str) -> pl.DataFrame:
             f"{source} needs a verb with one of {', '.join(ARGUMENTS['verb'])}, or a noun with an adjective. "
             f"Found: {', '.join(slot for slot in tuples.columns if slot in CLASSES)}. Use --column SLOT=NAME."
         )
-    return add_up(parts)
+    return add_counts(parts)

@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from caseframe.preferences.counts import add_up, once
+from caseframe.learning.counting import add_up
+from caseframe.preferences.counts import once
 from caseframe.preferences.slots import CLASSES, SLOTS
 
 MOST_WORDS = 50_000

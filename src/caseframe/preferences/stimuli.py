@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from caseframe.corpus.files import Format, ending
+from caseframe.corpus.files import WORKBOOK, Format, ending
 from caseframe.corpus.tables import find_header, key, read_table
 from caseframe.preferences.slots import SLOTS, slot_columns
 
@@ -28,7 +28,7 @@ def read_stimuli(path: Path, columns: Mapping[str, str], encoding: str = "utf-8"
 
 
 def has_ratings(path: Path, encoding: str) -> bool:
-    if not path.is_file() or ending(path) not in Format.TABLE.value:
+    if not path.is_file() or ending(path) not in (*Format.TABLE.value, WORKBOOK):
         return False
     names = set(map(key, find_header(path, [*SLOTS, "rating"], encoding).names))
     return "rating" in names and "text" not in names

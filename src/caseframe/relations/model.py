@@ -17,6 +17,7 @@ from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed, spell_sentences
 from caseframe.corpus.tables import free_name
 from caseframe.errors import CaseframeError
+from caseframe.learning.sources import allowed
 from caseframe.preferences.lexicon import near_spellings
 from caseframe.preferences.model import best
 from caseframe.relations.baselines import Table
@@ -76,7 +77,7 @@ class Relations:
         if len(given := pairs.only(pl.col("given"))):
             vectors = np.zeros((len(given), 0), np.float32)
             if self.embedding is not None:
-                vectors = self.embedding.project(read_pairs(self.embedding.source, given))
+                vectors = self.embedding.project(read_pairs(allowed(self.embedding.source), given))
             posteriors, rows = self.labeller.posteriors(read_fields(given), vectors), table["given"].arg_true()
             table = table.with_columns(
                 table["cluster"].scatter(rows, self.summary["relation"].gather(posteriors.argmax(1))),

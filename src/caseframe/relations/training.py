@@ -11,6 +11,7 @@ from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
 from caseframe.errors import CaseframeError
 from caseframe.learning.settings import shareable_settings
+from caseframe.learning.sources import allow
 from caseframe.learning.vectors import Vectors
 from caseframe.relations import baselines, search
 from caseframe.relations.embedding import Embedding, read_pairs
@@ -147,7 +148,7 @@ def train_relations(
     fields, embedding, vectors = read_fields(pairs), None, np.zeros((len(pairs), 0), np.float32)
     if settings.pretrained and pairs.table.filter("own")["given"].any():
         views = read_pairs(settings.pretrained, pairs)
-        vectors = (embedding := Embedding.of(settings.pretrained, views)).project(views)
+        vectors = (embedding := Embedding.of(allow(settings.pretrained), views)).project(views)
     given = [pairs.table["label"]]
     given += [seeded(pairs.table, fields["phrase"]["value"], seeds, pairs.parsed.tokens)] if seeds else []
     if start is not None:

@@ -34,9 +34,9 @@ class Neighbours:
 
     def known(self, slot: str) -> pl.DataFrame:
         """The `owner`, `word` and `row` in the slot of the commonest words that the model has there."""
-        words = self.words.filter(pl.col("verb") == (slot == "verb"))
+        words = self.words.filter(pl.col("verb") == (slot == "verb")).head(MOST_COMPARED)
         rows = self.lexicon.find(slot, words["word"]) - self.lexicon.spans[slot].start
-        return words.select("owner", "word", "count", row=rows).drop_nulls().head(MOST_COMPARED)
+        return words.select("owner", "word", "count", row=rows).drop_nulls()
 
     def trusted(self, slot: str) -> int:
         """How many of the slot's words are frequent enough to be suggested."""
@@ -92,7 +92,7 @@ class Neighbours:
         places = embedded(vectors)
         places = (places - places.min(0)) / np.ptp(places, axis=0).clip(1e-9)
         return [
-            (int(owner), *place) for owner, place in zip(owners, places.astype(float).round(3).tolist(), strict=True)
+            (int(owner), x, y) for owner, (x, y) in zip(owners, places.astype(float).round(3).tolist(), strict=True)
         ]
 
 

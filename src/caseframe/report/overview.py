@@ -47,7 +47,7 @@ def held_out_accuracy(model: Model, attested: pl.DataFrame) -> dict[str, Any] | 
         return None
     with quietly():
         trained = fold.train(
-            PreferenceSettings(method=settings.method, seed=settings.seed, start=start and ENGLISH), start
+            PreferenceSettings(method=settings.method, seed=settings.seed, start=ENGLISH if start else None), start
         )
     tested = fold.tests["matched"][0].height
     return {"model": fold.test(trained), "frequency": fold.test_frequency(), "tested": tested, "pairs": pairs.height}

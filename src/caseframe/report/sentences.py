@@ -44,7 +44,10 @@ class Quotations:
 
     def blocks(self) -> dict[str, Any]:
         """Each sentence is its document's name and its tokens."""
-        rows, word = [], pl.col("form").str.replace_all(rf"[\s{JOINT}]", "\u00a0") + SPACE.replace("", JOINT)
+        rows, word = (
+            list[tuple[str, str]](),
+            pl.col("form").str.replace_all(rf"[\s{JOINT}]", "\u00a0") + SPACE.replace("", JOINT),
+        )
         for parsed in self.corpus.parsed():
             if (parsed := parsed.only(self.sentences)).tokens.height:
                 texts = parsed.tokens.with_columns(word).group_by("sentence", maintain_order=True)

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from caseframe.preferences.counts import NOMINALS, add_up
+from caseframe.learning.counting import Tally, add_up
+from caseframe.preferences.counts import NOMINALS
 from caseframe.preferences.model import Preferences
+from caseframe.report.neighbours import MOST_COMPARED
 from caseframe.storage.corpus import Corpus
 
 # What keeps the report of a large corpus small enough to mail.
 MOST_WORDS = 30_000
-MOST_LINKS = 170_000
-MOST_SENTENCES = 75_000
+MOST_LINKS = 150_000
+MOST_SENTENCES = 64_000
 MOST_FILLERS = 25
 MOST_SLOTS = 10
 MOST_EXAMPLES = 3
@@ -23,6 +25,9 @@ LINK_SCHEMA = pl.Schema(
         "count": pl.Int64(),
     }
 )
+SLOT_SCHEMA = pl.Schema({"word": pl.Categorical(), "slot": pl.Categorical(), "count": pl.Int64()})
+# In a corpus with more distinct links, the rarest are not ranked.
+MOST_RANKED = 2_000_000
 CORE = ["subject", "object", "recipient", "complement", "adjective"]
 COLUMNS = ["sentence", "predicate", "slot", "preposition", "argument", "argument_class", "negated"]
 COLUMNS += ["predicate_token", "argument_token"]
@@ -44,7 +49,7 @@ class Sketches:
 
     rows: for the word numbered `owner`, each `slot` with its `total`, and each `link` shown in it, with the `other` word.
     links: the `count`, `dice` and `score` of each. examples: the sentences of each link.
-    attested: the `LINK` and `count` of every subject and object.
+    attested: the `LINK` and `count` of every subject and object that is a common noun of the corpus.
     """
 
     words: pl.DataFrame
@@ -58,18 +63,40 @@ class Sketches:
 
 def sketch(corpus: Corpus, preferences: Preferences | None) -> Sketches:
     chunks = (links_of(events).group_by(LINK).len("count") for events in corpus.chunks("events", COLUMNS))
-    count, adjectival = pl.col("count"), pl.col("slot") == "adjective"
-    links = add_up(chunks, LINK_SCHEMA).with_columns(
-        dice=14 + (2 * count / (count.sum().over("head", "slot") + count.sum().over("filler"))).log(2)
+    tally, count, adjectival = (
+        Tally(chunks, LINK_SCHEMA, pl.col("head")),
+        pl.col("count"),
+        pl.col("slot") == "adjective",
     )
-    sides = [
-        links.lazy().with_columns(word="head", other="filler", verb=~adjectival, governs=True),
-        links.lazy().filter(~adjectival).with_columns(word="filler", other="head", verb=False, governs=False),
-    ]
-    every = pl.concat(side.group_by("word", "verb").agg(count.sum()) for side in sides)
-    every = every.group_by("word", "verb").agg(count.sum()).collect()
+    of_heads, of_fillers = (
+        add_up((part.group_by("slot", word=side).agg(count.sum()) for part in tally), SLOT_SCHEMA)
+        for side in ("head", "filler")
+    )
+    every = pl.concat(
+        [of_heads.with_columns(verb=~adjectival), of_fillers.filter(~adjectival).with_columns(verb=False)]
+    )
+    every = every.group_by("word", "verb").agg(count.sum())
     words = every.sort(-count, pl.col("word").cast(pl.String), "verb").head(MOST_WORDS).with_row_index("owner")
-    rows = pl.concat(ranked(side, words) for side in sides)
+    fillers = of_fillers.group_by(filler="word").agg(filler_count=count.sum())
+    common = words.filter(~pl.col("verb"))["word"].head(MOST_COMPARED).implode()
+    least, kept, attested, all_links = 1 + tally.rows // MOST_RANKED, [], [], 0
+    for part in tally:
+        all_links += part.height
+        attested.append(part.filter(pl.col("slot").is_in(["subject", "object"]), pl.col("filler").is_in(common)))
+        part = (
+            part.with_columns(head_count=count.sum().over("head", "slot"))
+            .filter(count >= least)
+            .join(fillers, on="filler")
+        )
+        kept.append(
+            part.select(*LINK, count, dice=14 + (2 * count / (pl.col("head_count") + pl.col("filler_count"))).log(2))
+        )
+    links = pl.concat(kept).lazy()
+    sides = [
+        (links.with_columns(word="head", other="filler", verb=~adjectival, governs=True), of_heads),
+        (links.filter(~adjectival).with_columns(word="filler", other="head", verb=False, governs=False), of_fillers),
+    ]
+    rows = pl.concat(ranked(side, totals, words) for side, totals in sides)
     rows = rows.filter(pl.col("total").rank("dense", descending=True).over("owner") <= MOST_SLOTS)
     rows = rows.cast(dict.fromkeys([*LINK, "other"], pl.String)).sort(-pl.col("merit"), "owner", *LINK, "governs")
     shown = (
@@ -82,17 +109,18 @@ def sketch(corpus: Corpus, preferences: Preferences | None) -> Sketches:
         rows.drop("count", "dice").join(shown.select(*LINK, "link"), on=LINK, maintain_order="left"),
         shown.with_columns(score=scores(shown, preferences)),
         examples,
-        links.filter(pl.col("slot").is_in(["subject", "object"])).select(*LINK, "count"),
+        pl.concat(attested),
         every.height,
-        links.height,
+        all_links,
     )
 
 
-def ranked(side: pl.LazyFrame, words: pl.DataFrame) -> pl.DataFrame:
+def ranked(side: pl.LazyFrame, totals: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """The best fillers of each slot. A frequent slot has the `merit` to show more of them."""
     count, slot = pl.col("count"), ("owner", "slot")
     rows = side.join(words.lazy().select("word", "verb", "owner"), on=["word", "verb"])
-    rows = rows.with_columns(total=count.sum().over(slot), worth=pl.col("dice") + count.log(2) / 2)
+    rows = rows.join(totals.lazy().rename({"count": "total"}), on=["word", "slot"])
+    rows = rows.with_columns(worth=pl.col("dice") + count.log(2) / 2)
     rows = rows.filter(pl.col("worth").rank("min", descending=True).over(slot) <= MOST_FILLERS)
     rows = rows.sort(-pl.col("worth"), pl.col("other").cast(pl.String)).with_columns(
         rank=pl.int_range(pl.len()).over(slot) + 1

@@ -1,5 +1,6 @@
 """What each verb's roles look like in the corpus."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import polars as pl
 
 from caseframe.corpus.sentences import spell_sentences
 from caseframe.errors import CaseframeError
-from caseframe.preferences.counts import add_up
+from caseframe.learning.counting import Tally, add_up
 from caseframe.preferences.lexicon import near_spellings
 from caseframe.preferences.slots import tidy
 from caseframe.storage.corpus import Corpus
@@ -36,7 +37,9 @@ def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
 
     def uses(table: pl.DataFrame) -> pl.DataFrame:
         flaw = (pl.col("length").cast(pl.Int64) - BEST_LENGTH).abs() - 20 * pl.col("confidence").fill_null(1)
-        examples[:] = [best_examples(pl.concat([*examples, table.select("verb", "role", *EXAMPLE, flaw=flaw)]))]
+        examples.append(best_examples(table.select("verb", "role", *EXAMPLE, flaw=flaw)))
+        if sum(part.height for part in examples[1:]) > examples[0].height:
+            examples[:] = [best_examples(pl.concat(examples))]
         voice = pl.when(pl.col("voice") == "passive", pl.col("kind").is_in(["subject", "object"])).then(
             pl.lit("(passive)")
         )
@@ -49,13 +52,12 @@ def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
             for name, value in aspects.items()
         )
 
-    counts = add_up(map(uses, labelled), USE_SCHEMA)
-    overall = add_up([counts.with_columns(verb=pl.lit(""))], USE_SCHEMA)
-    [example] = examples
+    tally = Tally(map(uses, labelled), USE_SCHEMA, pl.col("verb"))
+    overall = add_up((counts.with_columns(verb=pl.lit("")) for counts in tally), USE_SCHEMA)
+    example = best_examples(pl.concat(examples))
     example = pl.concat([example, best_examples(example.with_columns(verb=pl.lit("")))]).drop("flaw")
-    roles = (
-        listed(pl.concat([counts, overall])).join(example, on=["verb", "role"]).sort("verb", -pl.col("count"), "role")
-    )
+    roles = pl.concat(map(listed, itertools.chain(tally, [overall]))).join(example, on=["verb", "role"])
+    roles = roles.sort("verb", -pl.col("count"), "role")
     forms = forms.filter(pl.col("class") == "verb", pl.col("form") != pl.col("lemma"))
     return Summary(roles, forms.sort("form", -pl.col("count"), "lemma").select("form", "lemma"))
 

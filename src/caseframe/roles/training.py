@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -81,7 +81,7 @@ def sampled(corpus: Corpus) -> Iterator[Parsed]:
             yield parsed.only(kept["sentence"])
 
 
-def main_language(chunks: list[Parsed]) -> str | None:
+def main_language(chunks: Iterable[Parsed]) -> str | None:
     sizes: Counter[str | None] = Counter()
     codes = {language: code for code, language in LANGUAGES.items()}
     for parsed in chunks:

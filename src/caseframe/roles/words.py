@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from caseframe.learning.counting import add_up
 from caseframe.learning.features import Vocabulary
 from caseframe.learning.vectors import context_vectors, pretrained_vectors, principal_components
-from caseframe.preferences.counts import add_up
 from caseframe.roles.instances import plain_words
 
 DIMENSIONS = 64

@@ -21,6 +21,10 @@ def draft_folder(target: Path) -> Iterator[Path]:
         lock.acquire(blocking=False)
     except Timeout:
         raise CaseframeError(f"Another run is writing {target}. Wait for it, or choose another output.") from None
+    # A run may have been killed while it was moving its model into place.
+    for kept, place in ((folder / "old", target), (folder / "new" / "corpus", folder / "corpus")):
+        if kept.exists() and not place.exists():
+            kept.rename(place)
     finished = False
     try:
         yield folder

@@ -36,6 +36,8 @@ def damaged(folder: Path, cause: str) -> CaseframeError:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
+    if (folder / MANIFEST).is_symlink():
+        raise CaseframeError(f"{folder / MANIFEST} is a link that may lead out of its model. Put a copy in its place.")
     if not (folder / MANIFEST).is_file():
         cause = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
         raise CaseframeError(
@@ -63,6 +65,8 @@ def checksum(manifest: Mapping[str, Any]) -> str:
 def read_files(folder: Path, manifest: Mapping[str, Any]) -> Callable[[str], bytes]:
     """Check every file now, and give a function that hands out their contents."""
     contents = {}
+    if outside := next((p for p in folder.rglob("*") if not p.resolve().is_relative_to(folder.resolve())), None):
+        raise CaseframeError(f"{outside} is a link that leads out of its model. Put a copy in its place.")
     for name, expected in manifest["files"].items():
         path = folder / name
         if not FILE_NAME.fullmatch(name) or not path.is_file():
@@ -79,9 +83,9 @@ def read_files(folder: Path, manifest: Mapping[str, Any]) -> Callable[[str], byt
     return read
 
 
-def parquet(table: pl.DataFrame, *, smallest: bool) -> bytes:
+def parquet(table: pl.DataFrame | pl.LazyFrame, *, smallest: bool) -> bytes:
     file = io.BytesIO()
-    table.rechunk().write_parquet(file, row_group_size=ROWS_IN_GROUP, compression_level=19 if smallest else 3)
+    table.lazy().sink_parquet(file, row_group_size=ROWS_IN_GROUP, compression_level=19 if smallest else 3)
     return file.getvalue()
 
 

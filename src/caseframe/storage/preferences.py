@@ -22,7 +22,7 @@ def pack_preferences(model: Preferences, *, smallest: bool) -> tuple[dict[str, A
     entry = {"settings": asdict(model.settings), "tables": dict(model.lexicon.tables), "training": dict(model.training)}
     # safetensors writes an array that is not contiguous wrongly, without an error.
     weights = {name: np.ascontiguousarray(array) for name, array in model.weights.items()}
-    tables = {WORDS: model.lexicon.words, FORMS: model.lexicon.forms, TUPLES: model.tuples.collect()}
+    tables = {WORDS: model.lexicon.words.lazy(), FORMS: model.lexicon.forms.lazy(), TUPLES: model.tuples}
     files = {name: parquet(table, smallest=smallest) for name, table in tables.items()}
     return entry, files | {WEIGHTS: safetensors.numpy.save(weights)}
 

@@ -1,0 +1,48 @@
+"""Saved models of format 1 keep opening, and keep giving what they gave.
+
+Each folder in `fixtures/format-1` has a model, and the results of its queries at the time. They were learnt from
+the first sentences of the demonstration's sample, and from `pairs.jsonl`.
+"""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import caseframe
+
+FIXTURES = Path(__file__).parent / "fixtures" / "format-1"
+QUERIES = {
+    "preferences": lambda part: part.rank("object", verb="drink", top=None).sort("object"),
+    "roles": lambda part: part.label_files(FIXTURES / "text.conllu").select("argument", "role", "confidence"),
+    "frames": lambda part: part.label_files(FIXTURES / "text.conllu").select("frame", "role", "confidence"),
+    "relations": lambda part: part.show(top=None),
+}
+RESULTS = sorted(FIXTURES.glob("*/*.tsv"))
+
+
+@pytest.mark.parametrize("path", RESULTS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_stored_model_gives_what_it_gave(path, tmp_path):
+    caseframe.load(path.parent / "model").save(tmp_path / "again")
+    for folder in (path.parent / "model", tmp_path / "again"):
+        found = QUERIES[path.stem](getattr(caseframe.load(folder), path.stem))
+        assert_frame_equal(found, pl.read_csv(path, separator="\t", schema=found.schema), abs_tol=1e-3)
+
+
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("relations-*")), ids=lambda folder: folder.name)
+def test_stored_relations_label_as_they_did(folder, needs_parser):
+    needs_parser("en")
+    found = caseframe.load(folder / "model").relations.label_files(FIXTURES / "pairs.jsonl")["cluster"]
+    assert found.to_list() == (folder / "clusters.txt").read_text(encoding="utf-8").splitlines()
+
+
+def test_every_kind_of_part_has_a_fixture():
+    assert {path.stem for path in RESULTS} == set(QUERIES)
+
+
+def test_a_first_model_with_its_corpus_gets_a_report_and_answers(needs_parser):
+    needs_parser("en")
+    model = caseframe.load(FIXTURES / "with-corpus" / "model")
+    assert 'id="data-sentences-0"' in model.report().html
+    assert "farmer" in caseframe.load().ask("Who drank tea?", model)["answer"]
