@@ -37,7 +37,8 @@ def fatal(move):
         return move(*paths)
     return counted
 pathlib.Path.rename, pathlib.Path.replace = fatal(pathlib.Path.rename), fatal(pathlib.Path.replace)
-caseframe.learn(*sys.argv[1:3], only="preferences", preferences=caseframe.PreferenceSettings(method="erk"), overwrite=True)
+settings = caseframe.PreferenceSettings(method="erk")
+caseframe.learn(*sys.argv[1:3], only="preferences", preferences=settings, overwrite=True)
 """
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 PAGE = (Path(__file__).parent.parent / "docs" / "walkthroughs.md").read_text(encoding="utf-8")
 NOVEL = "Then Lizzy wrote a letter. Miss Bennet read a book. Jane wrote a note. Darcy read the letter.\n\n"
-SPEECHES = "party,text\n" + "Red,The government raised taxes.\nBlue,The government did not raise taxes.\n" * 20
+SPEECHES = "party,text\n" + "Red,The government raised wages.\nBlue,The government did not raise wages.\n" * 20
 NEWS = (
     "Marie Curie was born in Warsaw. Albert Einstein was born in Germany. Frida Kahlo is a native of Mexico. "
     "Bill Gates founded Microsoft. Apple was established by Steve Jobs. Barack Obama visited Kenya.\n\n"
@@ -28,7 +28,7 @@ def test_the_walkthroughs(command, needs_parser, tmp_path):
     typical, atypical = pl.read_csv(tmp_path / "scored.csv").partition_by("condition")
     assert (typical["score"] > atypical["score"]).all()
     assert shown['ask "What did Lizzy write?" model'].splitlines()[1].startswith("letter\t")
-    parties = pl.read_csv(tmp_path / "parties.csv").filter(pl.col("q") < 0.05, subject="government", object="tax")
+    parties = pl.read_csv(tmp_path / "parties.csv").filter(pl.col("q") < 0.05, subject="government", object="wage")
     assert sorted(parties.select("group", "negated").rows()) == [("Blue", True), ("Red", False)]
     facts = pl.read_csv(tmp_path / "facts.csv")
     assert set(facts["relation"]) == {"birthplace", "founder"}

@@ -98,7 +98,7 @@ def grouped(corpus: Corpus, name: str | None, column: str | None) -> Iterator[pl
 
 
 def count_patterns(chunks: Iterator[pl.DataFrame]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """For each group and pattern: its `count`, the sum of the `squares` of its units' counts, and its first `sentence`."""
+    """For each group and pattern: its `count`, the sum of its units' `squares`, and its first `sentence`."""
     keys, counts, sizes = ["group", *PATTERN], list[pl.DataFrame](), []
     sums = (pl.col("count", "squares").sum(), pl.col("sentence").min())
     for events in chunks:
@@ -172,7 +172,8 @@ def compare(
 ) -> Comparison:
     """Compare two corpora, or within one, each value of the metadata `by` with the rest.
 
-    A corpus is a model, a model's folder, or a file or folder of text. Patterns seen fewer than `min_count` times are left out.
+    A corpus is a model, a model's folder, or a file or folder of text.
+    Patterns seen fewer than `min_count` times are left out.
     """
     if (second is None) == (by is None):
         raise CaseframeError("Give either two corpora, or one with --by COLUMN.")

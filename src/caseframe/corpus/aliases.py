@@ -16,7 +16,7 @@ def alias_key(name: str) -> str:
 
 
 def read_aliases(source: str | Path | Mapping[str, str] | Aliases, encoding: str) -> Aliases:
-    """Each alias's key with its name, from a table with the columns `alias` and `name`, or a mapping of one to the other."""
+    """Each alias's key with its name, from a table with the columns `alias` and `name`, or from a mapping."""
     if isinstance(source, str | Path):
         header = find_header(Path(source), ["alias", "name"], encoding)
         if not {"alias", "name"} <= set(columns := list(map(key, header.names))):

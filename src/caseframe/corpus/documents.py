@@ -59,8 +59,9 @@ def read_json_line(line: str, path: Path, number: int, text_column: str) -> list
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too deep or too long")
         raise RecordError(
-            f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', 'too deep or too long')}). Each line must hold one whole object."
+            f"{path}, line {number}: not valid JSON ({cause}). Each line must hold one whole object."
         ) from None
     if not isinstance(record, dict):
         raise RecordError(f'{path}, line {number}: not a JSON object. Write {{"{text_column}": "..."}}.')

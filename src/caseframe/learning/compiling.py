@@ -40,5 +40,5 @@ def on_device(device: str | None) -> AbstractContextManager[Any]:
         return jax.default_device(jax.devices(device)[0])
     except RuntimeError:
         raise CaseframeError(
-            f"JAX finds no device '{device}'. Use cpu, or for gpu install its build for CUDA: pip install \"caseframe[gpu]\""
+            f"JAX finds no device '{device}'. Use cpu, or install the extra for CUDA: pip install 'caseframe[gpu]'"
         ) from None

@@ -52,7 +52,7 @@ def tally_counts(tables: Iterable[pl.DataFrame]) -> Tally:
 
 
 def sample_counts(tally: Tally, seed: int = 0) -> pl.DataFrame:
-    """All the rows if they fit in memory. If not, the frequent ones, and a sample of the rare that stands for them all."""
+    """All the rows if they fit in memory, or else the frequent ones and a weighted sample of the rare."""
     if tally.whole is not None:
         return tally.whole
     count, random = pl.col("count"), np.random.default_rng(seed)

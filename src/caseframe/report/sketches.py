@@ -47,7 +47,7 @@ def links_of(events: pl.DataFrame) -> pl.DataFrame:
 class Sketches:
     """words: the `word`, `kind` and `count` of each, the commonest first.
 
-    rows: for the word numbered `owner`, each `slot` with its `total`, and each `link` shown in it, with the `other` word.
+    rows: for the word numbered `owner`, each `slot` with its `total`, and each `link` in it with its `other` word.
     links: the `count`, `dice` and `score` of each. examples: the sentences of each link.
     attested: the `LINK` and `count` of every subject and object that is a common noun of the corpus.
     """
@@ -138,7 +138,7 @@ def ranked(side: pl.LazyFrame, totals: pl.DataFrame, words: pl.DataFrame) -> pl.
 
 
 def choose_examples(corpus: Corpus, links: pl.DataFrame) -> pl.DataFrame:
-    """Short sentences that show many links each. The links of most merit get theirs first, and second ones come last."""
+    """Short sentences that show many links each. Every link gets its first, by merit, before any gets a second."""
     best = pl.DataFrame()
     for events, tokens in zip(corpus.chunks("events", COLUMNS), corpus.chunks("tokens", ["sentence"]), strict=True):
         found = (
