@@ -12,7 +12,6 @@ import caseframe
 from caseframe.corpus.files import find_files
 from caseframe.corpus.jobs import each_chunk
 from caseframe.evaluation.cloze import cloze_items
-from caseframe.inference.gaps import Expectations
 from caseframe.inference.salience import WEIGHTS
 
 
@@ -22,7 +21,7 @@ def main():
     parser.add_argument("inputs", nargs="+")
     arguments = parser.parse_args()
     model = caseframe.load(arguments.model)
-    expectations = Expectations(model.frames, model.preferences)
+    expectations = model.expectations
     chunks = each_chunk(
         find_files(arguments.inputs),
         caseframe.Reading(),

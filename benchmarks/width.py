@@ -88,7 +88,7 @@ def prepare(data):
         command(f"learn {size}.conllu -o {size} --no-report")()
 
 
-def calls():
+def calls(data):
     """For each floor, the calls that are timed against it."""
     import spacy
 
@@ -96,7 +96,8 @@ def calls():
 
     english, bare, piped = caseframe.load(), spacy.load(find_pipeline()), spacy.load(find_pipeline())
     piped.add_pipe("caseframe")
-    for size, text in (("small", TEXT), ("large", "\n\n".join([TEXT] * 500))):
+    paragraphs = pl.read_ndjson(lzma.decompress((data / "wikipedia/raw.jsonl.xz").read_bytes()))["text"].head(200)
+    for size, text in (("small", TEXT), ("large", "\n\n".join(paragraphs))):
         texts, table = text.split("\n\n"), pl.read_csv(f"{size}.csv")
         ours = {
             f"{n}.label": lambda n=n, t=text: getattr(english, n).label(t) for n in ("roles", "frames", "relations")
@@ -130,7 +131,7 @@ def main():
         for (floor, jobs), size in itertools.product(COMMANDS.items(), ("small", "large")):
             for job in (job for job in jobs if "{size}" in job or size == "small"):
                 row(job, size, command(job.format(size=size)), floor, command(floor.format(size=size)))
-        for size, floor, floor_work, ours in calls():
+        for size, floor, floor_work, ours in calls(data):
             for name, work in ours.items():
                 row(name, size, work, floor, floor_work)
 

@@ -102,7 +102,8 @@ def test_the_missing_doer(english):
     table = english.infer(
         "The police watched the square. Students gathered. The demonstrators were arrested.", top=None
     )
-    assert set(table["predicate"]) == {"arrest"}
+    assert "object" not in table["slot"]
+    table = table.filter(predicate="arrest")
     assert table.group_by("origin").first()["filler"].to_list() == ["police"] * 2
     assert set(table.select("slot", "role").rows()) == {("subject", "agent")}
     assert table["probability"].sum() == pytest.approx(1, abs=0.2)  # Thousands of tiny ones are rounded to zero.

@@ -96,7 +96,7 @@ def test_a_schema_gives_its_names(files, tmp_path, source):
 def test_records_come_back_whole_and_in_order(default, tmp_path):
     rows = [
         *records(5, 2),
-        {"text": "Ann Lee was born in Oslo.", "h": {"pos": [0, 7]}, "t": {"pos": [20, 24]}, "Cluster": 7},
+        {"text": "Ann Lee was born in Oslo.", "h": {"pos": [0.0, "7"]}, "t": {"pos": [20, 24]}, "Cluster": 7},
     ]
     default.relations.label_files(write(tmp_path / "a.jsonl", rows), tmp_path / "b.jsonl")
     found = [json.loads(line) for line in (tmp_path / "b.jsonl").read_text().splitlines()]

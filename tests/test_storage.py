@@ -134,14 +134,14 @@ def interrupt(monkeypatch, run):
 
 
 def test_an_interrupted_run_carries_on_to_the_same_model(sample, tmp_path, monkeypatch, analysed):
-    caseframe.learn(sample, tmp_path / "whole", preferences=QUICK, reading=Reading(workers=1))
+    caseframe.learn(sample, tmp_path / "whole" / "model", preferences=QUICK, reading=Reading(workers=1))
     every = sorted(analysed)
     interrupt(monkeypatch, lambda: caseframe.learn(sample, tmp_path / "model", preferences=QUICK))
     assert not (tmp_path / "model").exists()
     analysed.clear()
     caseframe.learn(sample, tmp_path / "model", preferences=QUICK, reading=Reading(workers=3))
     assert sorted(analysed) == every[3:] != []
-    assert contents(tmp_path / "model") == contents(tmp_path / "whole")
+    assert contents(tmp_path / "model") == contents(tmp_path / "whole" / "model")
 
 
 def test_a_changed_input_is_read_again(sample, tmp_path, monkeypatch, analysed):

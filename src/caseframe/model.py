@@ -29,6 +29,7 @@ from caseframe.storage.preferences import pack_preferences, unpack_preferences
 
 if TYPE_CHECKING:
     from caseframe.frames.model import Frames
+    from caseframe.inference.gaps import Expectations
     from caseframe.inference.texts import Text
     from caseframe.learning.parts import Part
     from caseframe.relations.model import Relations
@@ -76,6 +77,12 @@ class Model:
     @cached_property
     def entailments(self) -> pl.DataFrame | None:
         return self.part(ENTAILMENTS) if ENTAILMENTS in self.parts else None
+
+    @cached_property
+    def expectations(self) -> "Expectations":
+        from caseframe.inference.gaps import Expectations
+
+        return Expectations(self.frames, self.preferences)
 
     def ask(
         self, question: str, text: "Text" = None, *, top: int | None = 20, reading: Reading | None = None

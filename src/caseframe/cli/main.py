@@ -11,13 +11,11 @@ import click
 
 import caseframe
 from caseframe.cli import options
-from caseframe.cli.frames import frames
 from caseframe.cli.inference import ask, infer
+from caseframe.cli.parts import frames, relations, roles
 from caseframe.cli.preferences import prefs
 from caseframe.cli.printing import aligned
-from caseframe.cli.relations import relations
 from caseframe.cli.reports import compare, rename, report
-from caseframe.cli.roles import roles
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.model import DATA, PARTS

@@ -1,14 +1,12 @@
 """Showing results: aligned on a terminal, and as TSV anywhere else."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from caseframe.corpus.output import write_table
-from caseframe.corpus.reading import Reading
 
 
 def show(table: pl.DataFrame, output: Path | None = None, *, verbatim: Collection[str] = ()) -> None:
@@ -16,13 +14,6 @@ def show(table: pl.DataFrame, output: Path | None = None, *, verbatim: Collectio
         write_table(table, output, verbatim=verbatim)
     else:
         print(aligned(table))
-
-
-def show_labels(part: Any, inputs: Sequence[Path], output: Path | None, reading: Reading) -> None:
-    if output is None:
-        show(part.label_files(inputs, reading=reading))
-    else:
-        part.label_files(inputs, output, reading=reading)
 
 
 def aligned(table: pl.DataFrame) -> str:

@@ -14,6 +14,7 @@ TOKEN_FIELDS = ("token", "tokens")
 # The field of a sentence's metadata that holds its pair: each entity's first token, end, name and type.
 PAIR = "#pair"
 WORD = re.compile(r"\w+(?:[.,]\d+)*|['’]s\b|\S")
+WHOLE = re.compile(r"-?[0-9]{1,12}(\.0)?")
 EXAMPLE = '"h": {"name": "Curie", "pos": [0, 1]}'
 
 
@@ -36,9 +37,10 @@ def read_pair(record: Mapping[str, Any], where: str) -> tuple[list[str], str]:
         raise RecordError(f'{where}: give the sentence as "token", a list of strings, or as "text", one string.')
     entities = [lowered(fields[side]) if isinstance(fields.get(side), dict) else {} for side in SIDES]
     for side, entity in zip(SIDES, entities, strict=True):
-        span = entity.get("pos")
-        if not isinstance(span, list) or len(span) != 2 or any(type(n) is not int for n in span):
+        given = entity.get("pos")
+        if not isinstance(given, list) or len(given) != 2 or not all(WHOLE.fullmatch(str(n)) for n in given):
             raise RecordError(f"{where}: '{side}' needs a pos of two whole numbers, as in {EXAMPLE}.")
+        span = entity["pos"] = [int(float(n)) for n in given]
         if not 0 <= span[0] < span[1] <= len(sentence) or not "".join(sentence[span[0] : span[1]]).strip():
             raise RecordError(
                 f"{where}: the pos of '{side}', {span}, holds no word of a sentence of length {len(sentence)}. "

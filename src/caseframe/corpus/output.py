@@ -15,8 +15,8 @@ from caseframe.corpus.files import sorted_out
 from caseframe.errors import CaseframeError
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
-FORMULA = r"^(?:[=@\t\r]|[+-].)"
-NUMBER = r"^[+-][\d.,]+$"
+# A sign starts a formula unless only a number follows.
+FORMULA = r"^(?:[=@\t\r]|[+-][\d.,]*[^\d.,])"
 
 
 def check_output(path: Path | None, inputs: Iterable[Path] = (), *, also: tuple[str, ...] = ()) -> None:
@@ -55,7 +55,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def inert(text: pl.Expr) -> pl.Expr:
     """An apostrophe before any cell that a spreadsheet would run as a formula."""
-    return pl.when(text.str.contains(FORMULA) & ~text.str.contains(NUMBER)).then("'" + text).otherwise(text)
+    return pl.when(text.str.contains(FORMULA)).then("'" + text).otherwise(text)
 
 
 def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path | None, *, verbatim: Collection[str] = ()) -> None:

@@ -165,5 +165,7 @@ def read_unquoted(header: Header, names: Sequence[str]) -> tuple[pl.DataFrame, p
         ).fill_null("")
     except pl.exceptions.PolarsError:
         return None
-    filled = table.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
+    blank = pl.all_horizontal(pl.all().str.strip_chars() == "")
+    doubtful = (table.to_series().str.strip_chars_start() == "").arg_true()
+    filled = pl.repeat(True, table.height, eager=True).scatter(doubtful, table[doubtful].select(~blank).to_series())
     return table.filter(filled), filled.arg_true().cast(pl.Int64) + header.line + 1

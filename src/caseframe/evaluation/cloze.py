@@ -45,7 +45,7 @@ def cloze_items(
         .sort(PLACE)
     )
     right = gaps["number"].to_numpy()
-    for row, _, _, words, features in expectations.candidates(gaps, blind, mentions):
+    for row, words, features, _ in expectations.candidates(gaps, blind, mentions):
         yield features, next(iter(np.flatnonzero(words == right[row]).tolist()), -1)
 
 
@@ -66,7 +66,7 @@ def choosers() -> dict[str, np.ndarray]:
 def evaluate_cloze(model: Model, inputs: Inputs, *, seed: int = 0, reading: Reading | None = None) -> pl.DataFrame:
     """The accuracy, in percent, of the model and its baselines. Give documents that the model was not trained on."""
     paths, reading, systems = find_files(inputs), reading or Reading(), choosers()
-    expectations, weights = Expectations(model.frames, model.preferences), np.column_stack(list(systems.values()))
+    expectations, weights = model.expectations, np.column_stack(list(systems.values()))
 
     def hits(_: object, parsed: Parsed) -> list[np.ndarray]:
         items = cloze_items(expectations, parsed, reading.language, seed) if parsed.tokens.height else ()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from caseframe.frames.model import Frames
 from caseframe.frames.uses import KEY
 from caseframe.inference.salience import ELSEWHERE, WEIGHTS, Mentions
 from caseframe.inference.scenes import SLOTS, Scenes, find_scenes
+from caseframe.learning.vectors import top_columns
 from caseframe.preferences.model import Preferences, best
 from caseframe.preferences.scorer import log_sum_exp
 from caseframe.preferences.slots import SLOTS as PREFERENCE_SLOTS
@@ -24,7 +26,8 @@ from caseframe.roles.labellers import OWN
 LEAST_SHARE = 0.45
 CORE = ("subject", "object", "recipient")
 PRONOUNS = [word for language in LANGUAGES.values() for word in language.pronouns.split()]
-GAPS_AT_ONCE = 256
+GAPS_AT_ONCE = 64
+MOST_OFFERED = 8_000
 # The decoder's weight in ranking the vocabulary, beside that of the preferences.
 DECODER_WEIGHT = 0.2
 EVENT = (*KEY, "use", "document", "source", "predicate", "phrase", "verb", "sense", "frame", "negated")
@@ -65,6 +68,15 @@ def subject_role(frames: Frames) -> str:
     return frames.layer.roles[frames.layer.stages[0].logits(probe).argmax()]
 
 
+class Candidates(NamedTuple):
+    """For the gap in a `row`: its document's `words` with their `features`, and the likeliest of the `vocabulary`."""
+
+    row: int
+    words: np.ndarray
+    features: np.ndarray
+    vocabulary: list[tuple[str, float]]
+
+
 @dataclass(frozen=True)
 class Expectations:
     """What the preferences and the frames' decoder expect in some gaps."""
@@ -92,9 +104,16 @@ class Expectations:
         return np.zeros((len(words), 1), np.float32) if fillers is None else fillers.vectors(plain_words(words))
 
     @cached_property
-    def vocabularies(self) -> dict[str, np.ndarray]:
-        lexicon = self.preferences.lexicon
-        return {slot: self.vectors(lexicon.keys(slot)) for slot in (*CORE, "oblique") if slot in lexicon.tables}
+    def vocabularies(self) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each slot: the rows, spellings and decoder's vectors of the words that may be offered."""
+        lexicon, found = self.preferences.lexicon, {}
+        for slot in (slot for slot in (*CORE, "oblique") if slot in lexicon.tables):
+            keys, prior = lexicon.keys(slot), self.preferences.scorer.log_prior(slot)
+            # A pronoun or a number is a likely filler, but says nothing.
+            rows = np.flatnonzero(~(keys.is_in(PRONOUNS) | keys.str.contains(r"^[\W\d]")).to_numpy())
+            rows = np.sort(rows[best(prior[rows], MOST_OFFERED)])
+            found[slot] = rows, lexicon.spell(slot, rows).to_numpy(), self.vectors(keys.gather(rows))
+        return found
 
     def preferred(self, gaps: pl.DataFrame, arguments: pl.DataFrame) -> Iterator[tuple[np.ndarray, str, np.ndarray]]:
         """Some rows of `gaps`, their slot among the preferences', and log p(word | verb, other arguments) for each."""
@@ -142,9 +161,9 @@ class Expectations:
         return known["use"].filter(undergoing > np.maximum(doing - 1, 0)).to_list()
 
     def candidates(
-        self, gaps: pl.DataFrame, arguments: pl.DataFrame, mentions: Mentions
-    ) -> Iterator[tuple[int, str, np.ndarray, np.ndarray, np.ndarray]]:
-        """For each gap: its row, its slot, log p of the vocabulary, and its document's words with their features."""
+        self, gaps: pl.DataFrame, arguments: pl.DataFrame, mentions: Mentions, top: int | None = 0
+    ) -> Iterator[Candidates]:
+        """With the `top` words of the vocabulary."""
         decoded, own, rows = self.decoded(gaps), self.vectors(mentions.keys), gaps.rows(named=True)
         lexicon = self.preferences.lexicon
         ids = {
@@ -152,14 +171,31 @@ class Expectations:
             for slot in self.vocabularies
         }
         for numbers, slot, preferred in self.preferred(gaps, arguments):
-            prior = self.preferences.scorer.log_prior(slot)
-            logits = preferred + DECODER_WEIGHT * decoded[numbers] @ self.vocabularies[slot].T
-            for row, logs, every in zip(numbers, preferred, logits - log_sum_exp(logits)[:, None], strict=True):
+            prior, likeliest = (
+                self.preferences.scorer.log_prior(slot),
+                self.likeliest(slot, preferred, decoded[numbers], top),
+            )
+            for row, logs, listed in zip(numbers, preferred, likeliest, strict=True):
                 words, salience = mentions.around(rows[row])
                 found = ids[slot][words]
                 known = found >= 0
                 fits = [known * (logs[found] - prior[found]), known * prior[found], known, own[words] @ decoded[row]]
-                yield int(row), slot, every, words, np.column_stack([salience, *fits])
+                yield Candidates(int(row), words, np.column_stack([salience, *fits]), listed)
+
+    def likeliest(
+        self, slot: str, preferred: np.ndarray, decoded: np.ndarray, top: int | None
+    ) -> list[list[tuple[str, float]]]:
+        """For each gap, some words of the vocabulary with their probabilities."""
+        rows, spellings, vectors = self.vocabularies[slot]
+        if top == 0 or not len(rows):
+            return [[]] * len(decoded)
+        odds = preferred[:, rows] + DECODER_WEIGHT * decoded @ vectors.T
+        odds = np.exp(odds - odds.max(1, keepdims=True))
+        chosen = top_columns(odds, top or len(rows))
+        shares = np.take_along_axis(odds, chosen, 1) / odds.sum(1, keepdims=True)
+        return [
+            list(zip(words, own, strict=True)) for words, own in zip(spellings[chosen], shares.tolist(), strict=True)
+        ]
 
 
 def infer(expectations: Expectations, parsed: Parsed, language: str | None, top: int | None) -> pl.DataFrame:
@@ -167,20 +203,12 @@ def infer(expectations: Expectations, parsed: Parsed, language: str | None, top:
     scenes = find_scenes(expectations.frames, parsed, language)
     gaps, mentions, rows = find_gaps(scenes, expectations.frames), Mentions(scenes), []
     gaps = gaps.filter((pl.col("slot") != "object") | ~pl.col("use").is_in(expectations.undergoing(scenes.arguments)))
-    weights, lexicon = np.array(list(WEIGHTS.values())), expectations.preferences.lexicon
-    # A pronoun or a number is a likely filler, but says nothing.
-    empty = {
-        slot: (lexicon.keys(slot).is_in(PRONOUNS) | lexicon.keys(slot).str.contains(r"^[\W\d]")).to_numpy()
-        for slot in expectations.vocabularies
-    }
-    for row, slot, logs, words, features in expectations.candidates(gaps, scenes.arguments, mentions):
+    weights = np.array(list(WEIGHTS.values()))
+    for row, words, features, vocabulary in expectations.candidates(gaps, scenes.arguments, mentions, top):
         scores = np.append(features @ weights, ELSEWHERE)
-        *own, elsewhere = np.exp(scores - log_sum_exp(scores))
-        rows += [(row, mentions.spellings[words[n]], own[n], "document") for n in best(scores[:-1], top)]
-        odds = np.exp(logs) * ~empty[slot]
-        chosen = best(odds, top)
-        shares = elsewhere * odds[chosen] / max(odds.sum(), 1e-30)
-        rows += [(row, word, p, "vocabulary") for word, p in zip(lexicon.spell(slot, chosen), shares, strict=True)]
+        odds = np.exp(scores - log_sum_exp(scores))
+        rows += [(row, mentions.spellings[words[n]], odds[n], "document") for n in best(scores[:-1], top)]
+        rows += [(row, word, odds[-1] * share, "vocabulary") for word, share in vocabulary]
     fillers = pl.DataFrame(rows, FILLER_SCHEMA, orient="row").sort("gap", -pl.col("probability"), "filler")
     gaps = gaps.with_columns(text=spell_sentences(parsed.tokens, gaps))
     return fillers.hstack(gaps[fillers["gap"]]).with_columns(pl.col("probability").round(4)).select(COLUMNS)

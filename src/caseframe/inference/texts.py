@@ -55,7 +55,7 @@ def ask(model: Model, question: str, text: Text, reading: Reading, top: int | No
 
 
 def infer(model: Model, text: Text, reading: Reading, top: int | None) -> pl.DataFrame:
-    expectations, tables, before = gaps.Expectations(model.frames, model.preferences), [], 0
+    expectations, tables, before = model.expectations, [], 0
     for parsed in chunks_of(text, holder(model, text), reading.or_language(model.frames.language)):
         number = pl.col("sentence") - parsed.sentences["sentence"][0] + before
         tables.append(gaps.infer(expectations, parsed, reading.language, top).with_columns(number))

@@ -77,7 +77,9 @@ class Trainer:
         squares = {name: np.full(len(table), 0.01, np.float32) for name, table in learnt.items()}
         for name in optimiser.padded:
             squares[name][0] = np.inf
-        moments = jit(dense_optimiser(optimiser).init)(parameters.dense)
+        # Adam starts from zeros, which need no compiling.
+        shapes = jax.eval_shape(dense_optimiser(optimiser).init, parameters.dense)
+        moments = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes)
         state = State(Parameters(learnt, parameters.dense), squares, moments)
         self.state: State = jax.device_put(jax.tree.map(np.array, state))
 

@@ -132,6 +132,13 @@ def unit_rows(vectors: Any) -> Vectors:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
+def top_columns(values: np.ndarray, count: int) -> np.ndarray:
+    """The columns of the highest values in each row, in order."""
+    count = min(count, values.shape[1])
+    columns = np.argpartition(-values, count - 1, axis=1)[:, :count]
+    return np.take_along_axis(columns, np.argsort(-np.take_along_axis(values, columns, 1), axis=1, kind="stable"), 1)
+
+
 def principal_components(vectors: Vectors, width: int, whitening: float = 0.0) -> Vectors:
     """Centred rows of length one, in `width` dimensions. Rows of zeros stay zero."""
     present = vectors.any(axis=1, keepdims=True)

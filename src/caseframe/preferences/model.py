@@ -84,8 +84,8 @@ class Preferences:
         filled = ids.select(pl.sum_horizontal(pl.col(s).is_not_null() * 2**n for n, s in enumerate(ids.columns)))
         patterns = filled.to_series().to_numpy() * (unknown == "").to_numpy()
         for pattern in filter(None, np.flatnonzero(np.bincount(patterns))):
-            rows = np.flatnonzero(patterns == pattern)
-            known = {s: ids[s].gather(rows).to_numpy() for n, s in enumerate(ids.columns) if pattern >> n & 1}
+            rows = patterns == pattern
+            known = {s: ids[s].fill_null(0).to_numpy()[rows] for n, s in enumerate(ids.columns) if pattern >> n & 1}
             check_combination(known)
             results["score"][rows] = self.scorer.score(known)
             if self.has_counts(known):
@@ -98,13 +98,15 @@ class Preferences:
 
     def look_up(self, words: pl.Series) -> tuple[pl.Series, pl.Series]:
         """For a slot's column: the id of each word, and the word itself where it has none."""
-        slot, distinct = words.name, words.unique().drop_nulls()
+        categories = pl.Categories.random()
+        coded = words.cast(pl.Categorical(categories))
+        slot, distinct = words.name, categories.to_series()
         tidied = pl.select(tidy(pl.lit(distinct))).to_series()
         found = self.lexicon.resolve(slot, tidied)
         unknown = pl.select(pl.when(found.is_null()).then(tidied)).to_series()
         if slot not in self.lexicon.tables and unknown.count():
             log.warning(f"This model has no {slot} slot. Leave it out with --column {slot}=")
-        places = words.cast(pl.Enum(distinct)).to_physical()
+        places = coded.to_physical()
         return found.gather(places).alias(slot), unknown.gather(places).alias(slot)
 
     def rank(self, slot: str, /, *, top: int | None = 20, by: Order = "score", **words: str) -> pl.DataFrame:
@@ -212,8 +214,9 @@ class Preferences:
     def frequencies(self, ids: Mapping[str, Ids]) -> np.ndarray:
         slots = tuple(ids)
         seen = self.matching(ids, slots).group_by(slots).agg(pl.col("count").sum())
-        joined = pl.LazyFrame(ids).join(seen, on=slots, how="left", maintain_order="left")
-        return joined.select(pl.col("count").fill_null(0)).collect().to_series().to_numpy()
+        found, counts = pl.LazyFrame(ids).with_row_index().join(seen, on=slots).collect(), np.zeros(len(ids[slots[0]]))
+        counts[found["index"].to_numpy()] = found["count"].to_numpy()
+        return counts
 
     def conditionals(self, ids: Mapping[str, Ids], target: str) -> tuple[np.ndarray, np.ndarray]:
         """p(word | the other slots), and the log of its ratio to p(word). Each context is normalised once."""

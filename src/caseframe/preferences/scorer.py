@@ -8,6 +8,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from caseframe.learning.compiling import jit, rows_of
@@ -85,14 +86,19 @@ class Scorer(ABC):
         slots = tuple(ids)
         scores, shared = np.empty(count, np.float32), self.shared(slots)
         rows = {slot: self.look_up(slot, words, slots) for slot, words in ids.items()}
-        for start in range(0, count, NUMPY_ROWS):
-            part = slice(start, start + NUMPY_ROWS)
-            scores[part] = self.combine(np, [rows[slot](part) for slot in slots], shared)
+
+        def fill(first: int) -> None:
+            for start in range(first, min(first + JAX_ROWS, count), NUMPY_ROWS):
+                part = slice(start, start + NUMPY_ROWS)
+                scores[part] = self.combine(np, [rows[slot](part) for slot in slots], shared)
+
+        in_parts(fill, count)
         return scores
 
     def look_up(self, slot: str, ids: Ids, slots: tuple[str, ...]) -> Callable[[slice], Any]:
         """A function from a range of tuples to their features."""
-        distinct, places = np.unique(ids, return_inverse=True)
+        present = np.bincount(ids) > 0
+        distinct, places = np.flatnonzero(present).astype(np.int32), (present.cumsum() - 1)[ids]
         table = self.features(slot, distinct, slots)
         return lambda part: table if len(distinct) == 1 else take(table, places[part])
 
@@ -111,8 +117,7 @@ class Scorer(ABC):
             part = run(tables, [padded(words, start) for words in rows], shared)
             scores[start : start + JAX_ROWS] = np.asarray(part)[: count - start]
 
-        starts = range(0, count, JAX_ROWS)
-        list(threads().map(fill, starts) if len(starts) > 2 else map(fill, starts))
+        in_parts(fill, count)
         return scores
 
     def grid(self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]) -> Floats:
@@ -136,7 +141,8 @@ class Scorer(ABC):
 
 def interactions(vectors: list[Any]) -> Any:
     """The sum of the element-wise products of each two."""
-    return sum(first * second for first, second in itertools.combinations(vectors, 2))
+    products = [first * second for first, second in itertools.combinations(vectors, 2)]
+    return sum(products[1:], products[0]) if products else 0
 
 
 def log_sum_exp(logits: Floats) -> Floats:
@@ -167,8 +173,12 @@ def compiled(combine: Callable[..., Any]) -> Callable[..., Any]:
     return jit(run, fuse_sums=True)
 
 
+def in_parts(fill: Callable[[int], None], count: int) -> None:
+    """Call `fill` with the start of each part, on every core if there are several."""
+    starts = range(0, count, JAX_ROWS)
+    list(threads().map(fill, starts) if len(starts) > 2 else map(fill, starts))
+
+
 @cache
 def threads() -> ThreadPoolExecutor:
-    import loky
-
-    return ThreadPoolExecutor(loky.cpu_count())
+    return ThreadPoolExecutor(pl.thread_pool_size())

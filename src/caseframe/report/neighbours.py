@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from caseframe.learning.vectors import Vectors, principal_components, unit_rows
+from caseframe.learning.vectors import Vectors, principal_components, top_columns, unit_rows
 from caseframe.preferences.model import Preferences
 
 # Rarer words have vectors too rough to suggest, or to be suggested for.
@@ -16,13 +16,6 @@ SIMILAR = 10
 UNSEEN = 5
 MOST_MAPPED = 500
 ROWS_AT_ONCE = 500
-
-
-def top(values: np.ndarray, count: int) -> np.ndarray:
-    """The columns of the highest values in each row, in order."""
-    count = min(count, values.shape[1])
-    columns = np.argpartition(-values, count - 1, axis=1)[:, :count]
-    return np.take_along_axis(columns, np.argsort(-np.take_along_axis(values, columns, 1), axis=1, kind="stable"), 1)
 
 
 class Neighbours:
@@ -52,7 +45,7 @@ class Neighbours:
             owners, vectors = self.vectors(slot)
             for start in range(0, len(owners), ROWS_AT_ONCE):
                 cosines = vectors[start : start + ROWS_AT_ONCE] @ vectors[: self.trusted(slot)].T
-                for row, columns in enumerate(top(cosines, SIMILAR + 1)):
+                for row, columns in enumerate(top_columns(cosines, SIMILAR + 1)):
                     near = [(int(owners[n]), round(float(cosines[row, n]), 2)) for n in columns if n != start + row]
                     yield int(owners[start + row]), near[:SIMILAR]
 
@@ -78,7 +71,9 @@ class Neighbours:
             merit[seen["verb_place"].to_numpy(), seen["noun_place"].to_numpy()] = merit[~taken] = -np.inf
             for owners, others, own, shown in ((verbs, nouns, merit, scores), (nouns, verbs, merit.T, scores.T)):
                 numbers, most = others["owner"].to_list(), self.trusted("verb" if others is verbs else slot)
-                for row, (owner, columns) in enumerate(zip(owners["owner"], top(own[:, :most], UNSEEN), strict=True)):
+                for row, (owner, columns) in enumerate(
+                    zip(owners["owner"], top_columns(own[:, :most], UNSEEN), strict=True)
+                ):
                     yield (
                         owner,
                         slot,
@@ -99,7 +94,7 @@ class Neighbours:
 def embedded(vectors: Vectors, steps: int = 300) -> Vectors:
     """t-SNE on each point's nearest neighbours, from the principal components."""
     count, cosines = len(vectors), vectors @ vectors.T - 2 * np.eye(len(vectors), dtype=np.float32)
-    near, wanted = top(cosines, min(12, count // 3)), np.zeros_like(cosines)
+    near, wanted = top_columns(cosines, min(12, count // 3)), np.zeros_like(cosines)
     np.put_along_axis(wanted, near, 1 / np.sqrt(np.arange(1, near.shape[1] + 1)), 1)
     wanted = (wanted + wanted.T) / (2 * wanted.sum())
     places, speed = 0.1 * principal_components(vectors, 3)[:, :2], np.zeros((count, 2), np.float32)

@@ -9,8 +9,9 @@ with one argument the score is log p(argument | head). A model may store another
 for its scores. Probabilities never use it.
 """
 
+import operator
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,11 @@ class Product(Scorer):
         if len(vectors) == 1:
             return own
         gate, mutual = shared
-        return own + (vectors[0] * partner(vectors, 0, gate, mutual) + mutual * interactions(vectors[1:])).sum(-1)
+        head, *arguments = vectors
+        terms = [(head, reduce(operator.add, arguments))]
+        terms += [(mutual + mutual * gate * head, interactions(arguments))] if len(arguments) > 1 else []
+        # NumPy is spared a pass by each vecdot, where XLA fuses the products and one sum.
+        return own + (sum(np.vecdot(*term) for term in terms) if xp is np else xp.sum(sum(a * b for a, b in terms), -1))
 
     def grid(self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]) -> Floats:
         """The score is linear in each x, so a matrix product scores every word."""

@@ -1,0 +1,100 @@
+"""`caseframe roles`, `frames` and `relations`, which have the same four commands."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import caseframe
+from caseframe.cli import options
+from caseframe.cli.printing import show as show_table
+from caseframe.corpus.output import check_output
+from caseframe.corpus.reading import Reading
+from caseframe.model import load
+
+
+def group_of(part: str, training: options.Decorator, ending: str, shown: str, **texts: str) -> click.Group:
+    """`ending` is that of the part's own kind of labelled file, `shown` what `show` takes, and `texts` are the help."""
+    group = click.Group(part, help=texts["group"])
+
+    @group.command(help=f"{texts['train']} Labels in INPUT are never trained on.")
+    @options.inputs
+    @options.folder
+    @options.overwrite
+    @options.device
+    @training
+    @options.reading
+    def train(**values: Any) -> None:
+        caseframe.learn(**values, only=[part], report=False)
+
+    @group.command(help=texts["label"])
+    @options.inputs
+    @options.model
+    @options.labels(ending)
+    @options.reading
+    def label(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Reading) -> None:
+        if (table := getattr(load(model), part).label_files(inputs, output, reading=reading)) is not None:
+            show_table(table)
+
+    @group.command(help=texts["show"])
+    @click.argument("name", metavar=f"[{shown}]", required=False)
+    @options.model
+    @options.output
+    @options.top
+    def show(name: str | None, model: str, output: Path | None, top: int) -> None:
+        check_output(output)
+        show_table(getattr(load(model), part).show(name, top=top), output)
+
+    @group.command(help=f"Score a model against labelled {part}, beside its baselines.")
+    @options.inputs
+    @options.model
+    @options.output
+    @options.reading
+    def evaluate(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Reading) -> None:
+        check_output(output, inputs)
+        show_table(getattr(caseframe, f"evaluate_{part}")(getattr(load(model), part), inputs, reading=reading), output)
+
+    return group
+
+
+roles = group_of(
+    "roles",
+    options.role_training,
+    ".conllu",
+    "VERB",
+    group="Which roles do a verb's arguments play?",
+    train="Learn roles from text, CoNLL-U, or files that mark arguments.",
+    label="Give each argument its role. Where a file marks arguments, exactly those are labelled.",
+    show="List a verb's roles, or all roles, with their realisations, fillers and examples.",
+)
+frames = group_of(
+    "frames",
+    options.frame_training,
+    ".conllu",
+    "VERB|FRAME",
+    group="Which kinds of event do verbs describe, and with which roles?",
+    train="Learn frames from text, CoNLL-U, or files that mark arguments.",
+    label="Give each verb its frame, and each argument its role. Where a file marks them, exactly those are labelled.",
+    show="List the largest frames. Given a verb or a frame, list its frames' verbs, roles, fillers and examples.",
+)
+relations = group_of(
+    "relations",
+    options.relation_training,
+    ".jsonl",
+    "NAME",
+    group="Which relations link the entities of a corpus?",
+    train="Learn relations from text, CoNLL-U with NER=, or OpenNRE's JSON Lines.",
+    label="Give each pair of entities its relation. A pair that was found, and not given, may have none.",
+    show="List the largest relations, or those with NAME in their phrases, with their types, pairs and an example.",
+)
+
+
+@relations.command()
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
+@options.model
+@options.output
+@options.reading
+def facts(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Reading) -> None:
+    """List each fact once, with its count and a source: those of some files, or else of the model's corpus."""
+    check_output(output, inputs)
+    show_table(load(model).relations.facts(inputs or None, reading=reading), output)
