@@ -357,17 +357,47 @@ def querying(data, model="english"):
         compare("One query", "runs", ours, {"`import numpy, polars`": floor}, tries=10)
 
 
+def time_and_memory(job, *command):
+    start = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    if status:
+        sys.exit(f"{job} failed")
+    print(f"| {job} | {time.perf_counter() - start:.0f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB | | | |", flush=True)
+
+
 def learning(data):
     with TemporaryDirectory() as scratch:
         shards = sorted(data.glob("wikipedia/prose-*.conllu.xz"))
-        for options in (["--only", "prefs"], ["--only", "frames", "--no-report"], []):
-            start, command = time.perf_counter(), [COMMAND, "learn", *shards, "-o", f"{scratch}/wiki", "--overwrite"]
-            _, status, usage = os.wait4(subprocess.Popen([*command, *options], stderr=subprocess.DEVNULL).pid, 0)
-            if status:
-                sys.exit("learn failed")
-            figures = f"{time.perf_counter() - start:.0f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB at most"
-            print(f"| `{' '.join(['learn', *options])}`, {len(shards)} shards | {figures} | | | |", flush=True)
+        time_and_memory("`extract`", COMMAND, "extract", *shards, "-o", f"{scratch}/events.parquet")
+        for part in ("frames", "prefs"):
+            time_and_memory(f"`{part} train`", COMMAND, part, "train", *shards, "-o", f"{scratch}/wiki", "--overwrite")
         querying(data, f"{scratch}/wiki")
+
+
+MILLION_PAIRS = """
+import sys, caseframe, polars as pl
+from pathlib import Path
+from caseframe.extraction import build_corpus
+from caseframe.relations.training import train_relations
+reading = caseframe.Reading(entities=True)
+corpus, size = build_corpus([Path(sys.argv[1])], Path(sys.argv[2]), reading)
+for table in ("sentences", "tokens"):
+    for path, rows in list(zip(corpus.files(table), corpus.chunks(table))):
+        for copy in range(1, 90):
+            own = rows.with_columns(pl.col("sentence") + copy * size.sentences)
+            if table == "tokens":
+                sign = pl.when(upos="PROPN").then(pl.lit(chr(1040 + copy))).otherwise(pl.lit(""))
+                own = own.with_columns(pl.col("form", "lemma") + sign)
+            own.write_parquet(path.with_name(f"{copy}-{path.name}"))
+train_relations(corpus, caseframe.RelationSettings(relations=100), reading, None, {}, [])
+"""
+
+
+def million_pairs(data):
+    """FewRel is parsed once, and copied 90 times with its names respelt."""
+    with TemporaryDirectory() as scratch:
+        pairs = data / "relations/fewrel-wiki.jsonl.xz"
+        time_and_memory("A million given pairs", sys.executable, "-c", MILLION_PAIRS, pairs, scratch)
 
 
 def main():
@@ -376,6 +406,7 @@ def main():
         p.__name__: p
         for p in (
             learning,
+            million_pairs,
             querying,
             parsing,
             reading,

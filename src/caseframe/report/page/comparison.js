@@ -13,7 +13,7 @@ views.comparison = () => {
         { name: "Event", value: words, show: (_, row) => spelt(row) },
         { name: "Here", value: row => row.count, show: (count, row) => quoted(row, "example", count) },
         { name: other.length > 12 ? "Other" : other, value: row => row.other_count, show: (count, row) => quoted(row, "other_example", count) },
-        { name: "Times", value: row => 2 ** row.log_ratio, show: value => `${value.toFixed(1)}×` },
+        { name: "Times", value: row => 2 ** row.log_ratio, show: value => `${value < 20 ? value.toFixed(1) : number(Math.round(value))}×` },
         { name: "95% interval", show: (_, row) => interval(row.low, row.log_ratio, row.high, reach) },
         ...["log_ratio", "low", "high", "q"].map(name => ({ name, value: row => row[name], hidden: true })),
       ], own, { first: 20, name: `more in ${group}`, footer: !own.length && note("Nothing passes these filters.") });

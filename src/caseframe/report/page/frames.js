@@ -19,6 +19,6 @@ views.frame = async name => {
     tableCard("Roles", [
       { name: "Role", value: row => row[0], show: (role, row) => [h("b", {}, role), h("div", { class: "faint" }, row[2])] },
       { name: "Count", value: row => row[1] }, { name: "Realisations", value: row => row[2], hidden: true },
-      { name: "Fillers", value: row => row[3], show: (fillers, row) => [joined(fillers.split(", ").map(word => wordLink(word, false))), examples[roles.indexOf(row)]] },
+      { name: "Fillers", value: row => row[3], show: (fillers, row) => [joined(fillers.split(", ").map(word => (word === "0" ? faint("a number") : wordLink(word, false)))), examples[roles.indexOf(row)]] },
     ], roles, { name })];
 };
