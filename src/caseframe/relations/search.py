@@ -21,6 +21,7 @@ MOST_CLUSTERS_IN_RUN = 120
 WIDTHS = (0.8, 1, 1.2, 1.5, 1.75, 2, 1, 1.5)
 MOST_SEARCHED = 20_000
 # With no number given: as many as this at first, merged until that would cost so much.
+# Where the file gives types, that goes on below a given number too: a weak split within them is mostly by topic.
 UNGUIDED = 40
 LEAST_COST = 4.0
 # A cluster holds a relation and its inverse if this share of its pairs also come reversed...
@@ -50,13 +51,14 @@ def directions(learner: Learner, width: int, random: np.random.Generator) -> Vec
 
 def merged(learner: Learner, posteriors: np.ndarray, count: int | None) -> np.ndarray:
     """Join the two clusters that restore each other's pairs best, the smaller first, again and again."""
-    while posteriors.shape[1] > (count or 1):
+    typed = "head.given" in learner.decoding.vocabulary.entries["template"]
+    while posteriors.shape[1] > (1 if typed else count or 1):
         sizes = learner.shares @ posteriors + 1e-6
         restored = (posteriors * learner.shares[:, None]).T @ learner.restoring(posteriors) / sizes[:, None]
         lost = np.diag(restored)[:, None] - restored
         divergences = (lost + lost.T).clip(0.01) + np.diag(np.full(len(sizes), np.inf))
         costs = divergences * np.sqrt(sizes[:, None] * sizes / (sizes[:, None] + sizes) / sizes.sum())
-        if count is None and costs.min() >= LEAST_COST:
+        if len(sizes) <= (count or len(sizes)) and costs.min() >= LEAST_COST:
             break
         first, second = np.unravel_index(costs.argmin(), costs.shape)
         posteriors[:, first] += posteriors[:, second]
