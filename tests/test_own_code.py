@@ -37,6 +37,12 @@ def test_the_component_puts_events_on_the_doc(nlp):
     assert len(Doc(nlp.vocab).from_bytes(doc.to_bytes())._.events) == len(doc._.events)
 
 
+def test_the_component_scores_an_oblique_with_its_preposition(nlp):
+    [event] = nlp("She slept in the garden.")._.events
+    expected = caseframe.load().preferences.score(verb="sleep", preposition="in", oblique="garden")
+    assert event["arguments"][-1]["score"] == pytest.approx(expected)
+
+
 def test_the_component_needs_a_parser():
     blank = spacy.blank("en")
     blank.add_pipe("caseframe")

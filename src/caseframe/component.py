@@ -14,6 +14,7 @@ from caseframe.corpus.sentences import Parsed
 from caseframe.errors import CaseframeError
 from caseframe.events.table import find_events
 from caseframe.model import ENGLISH, Model, load
+from caseframe.preferences.slots import SLOTS
 
 EVENT = ["sentence", "predicate_token"]
 ARGUMENT = [*EVENT, "argument_token"]
@@ -107,6 +108,6 @@ class Component:
             return table
         slots = {name: pl.when(pl.col("slot") == name).then("argument") for name in SCORED}
         words = table.select("preposition", verb="predicate", **slots)
-        words = words.select(name for name in words.columns if name in model.preferences.lexicon.tables)
+        words = words.select(slot for slot in SLOTS if slot in words and slot in model.preferences.lexicon.tables)
         scored = pl.col("slot").is_in([name for name in SCORED if name in words])
         return table.with_columns(score=pl.when(scored).then(model.preferences.score_columns(words)["score"]))
