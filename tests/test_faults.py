@@ -1,7 +1,6 @@
 """Runs that are killed, full disks, strangers' models, and malformed records."""
 
 import json
-import resource
 import shutil
 import subprocess
 import sys
@@ -23,6 +22,12 @@ from caseframe.preferences.stimuli import read_stimuli
 from caseframe.storage import folders
 
 QUICK = {"only": "preferences", "preferences": PreferenceSettings(method="erk"), "overwrite": True}
+# The command, where no file can grow past some size.
+CRAMPED = """
+import resource, caseframe.cli.main
+resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))
+caseframe.cli.main.main()
+"""
 # Learns in small chunks, and is killed just before its nth renaming of a file or folder.
 KILLED = """
 import os, pathlib, signal, sys
@@ -75,11 +80,10 @@ def test_a_full_disk_gives_a_message_and_harms_nothing(room, words, sample, samp
     shutil.copytree(sample_model, tmp_path / "model")
     (tmp_path / "old.tsv").write_text("mine")
     run = subprocess.run(
-        [sys.executable, "-B", "-m", "caseframe", *(word.format(sample) for word in words.split())],
+        [sys.executable, "-B", "-c", CRAMPED.format(room), *(word.format(sample) for word in words.split())],
         cwd=tmp_path,
         capture_output=True,
         text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         check=False,
     )
     assert run.returncode == 1
