@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize
 
 import caseframe
-from caseframe.corpus.files import find_files
+from caseframe.corpus.inputs import find_files
 from caseframe.corpus.jobs import each_chunk
 from caseframe.evaluation.cloze import cloze_items
 from caseframe.inference.salience import WEIGHTS
@@ -23,7 +23,7 @@ def main():
     model = caseframe.load(arguments.model)
     expectations = model.expectations
     chunks = each_chunk(
-        find_files(arguments.inputs),
+        find_files(arguments.inputs, caseframe.Reading()),
         caseframe.Reading(),
         lambda _, p: list(cloze_items(expectations, p, None, 0, 1))[::2],
     )

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from caseframe import PreferenceSettings, Reading
+from caseframe.corpus.inputs import find_files
 from caseframe.evaluation.pseudo import CORRUPTIONS, make_folds, tuple_types
 from caseframe.learning.vectors import pretrained_vectors
 from caseframe.pipeline import gather
@@ -80,7 +81,7 @@ def main():
     logging.getLogger("caseframe").setLevel(logging.ERROR)
     for path in arguments.tables:
         with TemporaryDirectory() as scratch:
-            types = tuple_types(gather([path], Path(scratch), Reading(), {}).counts, None)
+            types = tuple_types(gather(find_files(path, Reading()), Path(scratch), Reading(), {}).counts, None)
             folds, models = list(make_folds(types, arguments.folds, seed=0)), {}
             print(f"\n{path.name}: {types.height:,} tuple types, {arguments.folds} folds\n")
             print("| System | Uniform | Matched | Training, s | Scored tuples/s |\n|---|---|---|---|---|")

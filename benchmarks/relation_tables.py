@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 import caseframe
+from caseframe.corpus.inputs import find_files
 from caseframe.corpus.opennre import PAIR
 from caseframe.evaluation.clusters import agreement
 from caseframe.extraction import build_corpus
@@ -74,7 +75,9 @@ def main():
     with TemporaryDirectory() as scratch:
         names = ("fewrel-wiki", "redocred", "redocred", "fewrel-wiki-small")
         paths = [Path(sys.argv[1], f"relations/{name}.jsonl.xz") for name in names]
-        *corpora, small = (build_corpus([path], Path(scratch, str(n)), READING)[0] for n, path in enumerate(paths))
+        *corpora, small = (
+            build_corpus(find_files(path, READING), Path(scratch, str(n)), READING)[0] for n, path in enumerate(paths)
+        )
         without_types(corpora[2])
         print("| Method | FewRel wiki | Re-DocRED | Re-DocRED, types removed |\n|---|---|---|---|")
         for name, options in RUNS.items():

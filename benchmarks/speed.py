@@ -377,10 +377,12 @@ def learning(data):
 MILLION_PAIRS = """
 import sys, caseframe, polars as pl
 from pathlib import Path
+from caseframe.corpus.inputs import find_files
 from caseframe.extraction import build_corpus
+from caseframe.storage.corpus import Corpus
 from caseframe.relations.training import train_relations
 reading = caseframe.Reading(entities=True)
-corpus, size = build_corpus([Path(sys.argv[1])], Path(sys.argv[2]), reading)
+corpus, size = build_corpus(find_files(sys.argv[1], reading), Path(sys.argv[2]), reading)
 for table in ("sentences", "tokens"):
     for path, rows in list(zip(corpus.files(table), corpus.chunks(table))):
         for copy in range(1, 90):
@@ -389,7 +391,7 @@ for table in ("sentences", "tokens"):
                 sign = pl.when(upos="PROPN").then(pl.lit(chr(1040 + copy))).otherwise(pl.lit(""))
                 own = own.with_columns(pl.col("form", "lemma") + sign)
             own.write_parquet(path.with_name(f"{copy}-{path.name}"))
-train_relations(corpus, caseframe.RelationSettings(relations=100), reading, None, {}, [])
+train_relations(Corpus(corpus.folder), caseframe.RelationSettings(relations=100), reading, None, {}, [])
 """
 
 

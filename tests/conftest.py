@@ -44,13 +44,14 @@ def planted_file(tmp_path_factory):
 def command(tmp_path):
     """Run the command in its own process, in the test's folder."""
 
-    def run(*arguments, fails=False):
+    def run(*arguments, fails=False, **options):
         done = subprocess.run(
             [sys.executable, "-m", "caseframe", *map(str, arguments)],
             cwd=tmp_path,
             capture_output=True,
             encoding="utf-8",
             check=False,
+            **options,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert bool(done.returncode) == fails, done.stderr

@@ -62,7 +62,7 @@ def test_errors_are_one_message(command, arguments, message):
 
 def test_a_query_loads_neither_jax_nor_spacy():
     code = (
-        "import sys, caseframe.cli.main; caseframe.load().preferences.rank('object', verb='drink');"
+        "import sys, caseframe.cli.running; caseframe.load().preferences.rank('object', verb='drink');"
         "print([name for name in ('jax', 'spacy', 'scipy') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 
 import conllu as peer
@@ -155,3 +156,27 @@ def test_any_marks_on_any_tree_are_all_labelled(english_roles, tmp_path, text, r
     for before, after in zip(marked.split("\n"), lines, strict=True):
         for n, (old, new) in enumerate(zip(before.split("\t"), after.split("\t"), strict=True)):
             assert (new not in ("", "_") and " " not in new) if old == "?" and n >= 10 else new == old
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.parametrize("size", [6_000_000, 400])
+def test_a_sentences_comments_are_its_own(numbered, size, tmp_path, monkeypatch):
+    monkeypatch.setattr(conllu, "PIECE_CHARACTERS", size)
+    monkeypatch.setattr(chunks, "CONLLU_CHARACTERS", 1)
+    turns = ["# speaker = Ann\n", "# speaker = Bob\n", "", "# speaker = Ann\n", "", "# speaker = Bob\n"]
+    text = "".join(f"# sent_id = {n}\n" * numbered + turn + CLEAN for n, turn in enumerate(turns))
+    speech = f"# newdoc id = b\n# speaker = Cy\n# sent_id = 1\n# tone = sad\n# meta::year = 1991\n{CLEAN * 2}"
+    events = events_of(f"# newdoc id = a\n# year = 1990\n{text}{speech}", tmp_path).unique(
+        "sentence", maintain_order=True
+    )
+    assert events["speaker"].to_list() == ["Ann", "Bob", None, "Ann", None, "Bob", "Cy", "Cy"]
+    assert events["year"].to_list() == ["1990"] * 6 + ["1991"] * 2
+    assert events["tone"].to_list() == [None] * 6 + ["sad", None]
+
+
+def test_a_field_for_each_document_shares_one_column(tmp_path):
+    events = events_of("".join(f"# newdoc\n# year = {n}\n# key{n} = é{n}\n{CLEAN}" for n in range(2_000)), tmp_path)
+    assert events.width < 120
+    for row in events.gather_every(97).rows(named=True):
+        own = json.loads(row["other_metadata"] or "{}") | {k: v for k, v in row.items() if k.startswith("key") and v}
+        assert own == {f"key{row['year']}": f"é{row['year']}"}

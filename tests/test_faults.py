@@ -1,9 +1,11 @@
 """Runs that are killed, full disks, strangers' models, and malformed records."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from openpyxl import Workbook
 from test_conllu import CLEAN, EXPECTED, treebanks
 from test_relations import records, write
 from test_storage import contents
-from trees import events_of, summary
+from trees import events_of, summary, to_conllu
 
 import caseframe
 from caseframe import CaseframeError, PreferenceSettings, Reading, RelationSettings, extraction
@@ -204,11 +206,82 @@ def test_stimuli_in_a_workbook(tmp_path):
         [],
         ["007", "eat", None, 2.5],
     ]
-    stimuli = read_stimuli(workbook(tmp_path / "a.XLSX", notes=[["Read me"]], items=rows), {})
+    stimuli = read_stimuli(files.Source.of(workbook(tmp_path / "a.XLSX", notes=[["Read me"]], items=rows)), {})
     assert stimuli.table.rows() == [("007", "eat", "NA", "1,5"), ("007", "eat", "", "2.5")]
     assert stimuli.lines.to_list() == [4, 6]
     with pytest.raises(CaseframeError, match=r"several sheets.*first, second"):
-        read_stimuli(workbook(tmp_path / "b.xlsx", first=rows, second=rows), {})
+        read_stimuli(files.Source.of(workbook(tmp_path / "b.xlsx", first=rows, second=rows)), {})
     Path(tmp_path, "c.xlsx").write_text("verb,object\n")
     with pytest.raises(CaseframeError, match="can't be read as a workbook"):
-        read_stimuli(tmp_path / "c.xlsx", {})
+        read_stimuli(files.Source.of(tmp_path / "c.xlsx"), {})
+
+
+def test_merged_cells_and_escapes_in_a_workbook(tmp_path):
+    book = Workbook()
+    for row in (["Norms"], ["subject", "verb", "object"], ["chef", "slice", "a_x000D_\nb"], [None, None, "pillow"]):
+        book.active.append(row)
+    for cells in ("A1:C1", "A3:A4", "B3:B4"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    rows = read_stimuli(files.Source.of(tmp_path / "a.xlsx"), {}).table.rows()
+    assert rows == [("chef", "slice", "a\nb"), ("chef", "slice", "pillow")]
+
+
+@pytest.mark.parametrize(
+    ("stored", "expected"), [("<v></v>", None), ("", None), ("<v>tea</v>", "tea"), ("<v/>", "")], ids=range(4)
+)
+def test_a_formula_needs_its_value(stored, expected, tmp_path):
+    path = workbook(tmp_path / "a.xlsx", items=[["verb", "object"], ["drink", "=A1"]])
+    cell = f'<c r="B2" t="{"n" if expected is None else "str"}"><f>A1</f>{stored}</c>'.encode()
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'<c r="B2".*?</c>', cell, old.read(name)))
+    if expected is None:
+        with pytest.raises(CaseframeError, match="cell B2 of the sheet 'items': this formula has no stored value"):
+            read_stimuli(files.Source.of(tmp_path / "b.xlsx"), {})
+    else:
+        assert read_stimuli(files.Source.of(tmp_path / "b.xlsx"), {}).table.rows() == [("drink", expected)]
+
+
+def lists(subjects, verbs):
+    words = [f"Ann{n}:NNP:{1 if n else subjects + 1}:{'conj' if n else 'nsubj'}" for n in range(subjects)]
+    words += [f"sleep:VBD:{subjects + 1 if n else 0}:{'conj' if n else 'root'}" for n in range(verbs)]
+    return to_conllu(" ".join(words))
+
+
+@pytest.mark.parametrize(("subjects", "verbs"), [(2_000, 2_000), (101, 200), (1, 1_001)])
+def test_lists_that_would_multiply_are_refused_or_skipped(subjects, verbs, tmp_path):
+    with pytest.raises(CaseframeError, match=rf"line 5: .* {verbs:,} verbs with {subjects * verbs:,} arg.*--skip-bad"):
+        events_of(lists(2, 1) + lists(subjects, verbs) + lists(1, 1), tmp_path)
+    skipping, roles = Reading(skip_bad=True), caseframe.load().roles
+    assert roles.label_files(tmp_path / "input.conllu", reading=skipping)["sentence"].to_list() == [0, 0, 1]
+    roles.label_files(tmp_path / "input.conllu", tmp_path / "out.conllu", reading=skipping)
+    assert caseframe.extract(tmp_path / "out.conllu").height == 3
+
+
+def test_lists_within_the_limit_are_whole(tmp_path):
+    assert events_of(lists(100, 200), tmp_path).height == 20_000
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (lambda: PreferenceSettings(dimensions=100_000), "--dimensions can be at most 2,048"),
+        (lambda: caseframe.FrameSettings(dimensions=100_000), "--dimensions can be at most 2,048"),
+        (lambda: PreferenceSettings(min_count=10**30), "--min-count can be at most"),
+        (lambda: Reading(workers=100_000), "--workers must be from 1 to"),
+        (lambda: caseframe.RoleSettings(method="rule", encoder=object()), "^`encoder` works with method prototypes"),
+        (lambda: caseframe.RoleSettings(method="syntax", decoders=()), "^`decoders` works with"),
+        (lambda: caseframe.FrameSettings(method="verbs", encoder=object()), "^`encoder` works with method joint"),
+        (lambda: caseframe.FrameSettings(method="lemma", decoders=[object()]), "^`decoders` works with"),
+        (lambda: RelationSettings(decoders=()), "^`decoders` works with method rescal"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(settings, message):
+    with pytest.raises(CaseframeError, match=message):
+        settings()
+
+
+def test_own_parts_are_not_dropped_by_only(sample):
+    with pytest.raises(CaseframeError, match="`only` leaves roles out"):
+        caseframe.learn(sample, only="frames", roles=caseframe.RoleSettings(features=[("kind", "side")]))

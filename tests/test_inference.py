@@ -47,6 +47,7 @@ def english(needs_parser):
         ("What did Brandt want to build?", MILL, "dam"),
         ("Who bought the mill?", "Harlow may buy the mill. Brandt managed to buy the mill.", "Brandt"),
         ("Where did Osei build the dam?", MILL, None),
+        ("Who killed?", "Three soldiers killed in the raid.", None),
     ],
 )
 def test_answers(english, question, text, expected):
@@ -73,6 +74,14 @@ def test_the_kept_questions(english):
 def test_questions_that_cannot_be_read(english, question, message):
     with pytest.raises(CaseframeError, match=message):
         english.ask(question, MILL)
+
+
+def test_the_words_are_looked_up_once_however_many_pronouns_there_are(english, monkeypatch):
+    calls, vectors = [], type(english.frames.fillers).vectors
+    monkeypatch.setattr(type(english.frames.fillers), "vectors", lambda *own: calls.append(1) or vectors(*own))
+    text = "The farmer saw a mill by the river. He bought it. " * 20
+    assert english.ask("Who bought the mill?", text)["answer"].to_list() == ["farmer"]
+    assert len(calls) <= 2
 
 
 def test_pronouns_stay_in_their_document(english, tmp_path):

@@ -1,6 +1,9 @@
 """What users bring into their own code: the spaCy component, embeddings, aliases and names."""
 
+import multiprocessing
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -119,3 +122,51 @@ def test_a_notebook_gets_whole_sentences_as_text():
     assert "&lt;b&gt;" + "long " * 30 in shown
     assert "line" not in shown
     assert "preferences, roles" in caseframe.load()._repr_html_()
+
+
+IN_PROCESSES = """
+import json, multiprocessing, sys, spacy
+if __name__ == "__main__":
+    multiprocessing.set_start_method(sys.argv[2])
+    nlp = spacy.load(sys.argv[1])
+    nlp.add_pipe("caseframe")
+    texts = ["The duke sold the mill.", "", "Marie Curie was born in Warsaw."] * 2
+    for n_process in (1, 2):
+        docs = nlp.pipe(texts, n_process=n_process, batch_size=3)
+        print(json.dumps([(doc._.events, doc._.relations, [token._.frame for token in doc]) for doc in docs]))
+"""
+
+
+@pytest.mark.parametrize("start", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
+def test_the_component_works_in_several_processes(start, needs_parser, tmp_path):
+    needs_parser("en")
+    (tmp_path / "a.py").write_text(IN_PROCESSES)
+    words = [sys.executable, tmp_path / "a.py", find_pipeline("en"), start]
+    alone, together = subprocess.run(words, capture_output=True, text=True, check=True, timeout=240).stdout.splitlines()
+    assert alone == together
+    assert '"predicate": "sell"' in alone
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_the_component_follows_a_retokenised_doc(nlp, saved):
+    doc = nlp("Marie Curie was born in Warsaw. The old duke sold the mill.")
+    before = [doc[slice(*fact["head"])].text for fact in doc._.relations]
+    doc = Doc(nlp.vocab).from_bytes(doc.to_bytes()) if saved else doc
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+        retokenizer.merge(doc[7:10])
+    with doc.retokenize() as retokenizer:
+        retokenizer.split(doc[4], ["War", "saw"], heads=[(doc[4], 1), doc[3]])
+    roles = {token.text: [word.text for _, word in token._.roles] for token in doc if token._.frame}
+    assert roles == {"born": ["Marie Curie", "saw"], "sold": ["The old duke", "mill"]}
+    assert [doc[slice(*fact["head"])].text for fact in doc._.relations] == before == ["Marie Curie"]
+
+
+def test_renaming_keeps_a_report_that_cannot_be_made_anew(sample_model, command, tmp_path):
+    shutil.rmtree(shutil.copytree(sample_model, tmp_path / "model") / "corpus")
+    assert "is kept as it was" in command("rename", "model", "roles", "agent", "actor").stderr
+    assert (tmp_path / "model" / "report.html").read_bytes() == (sample_model / "report.html").read_bytes()
+    assert "actor" in caseframe.load(tmp_path / "model").roles.show()["role"]
+    # Another model must not come with this one's quotations.
+    caseframe.Model.of({}, roles=caseframe.load(sample_model).roles).save(tmp_path / "model", overwrite=True)
+    assert not (tmp_path / "model" / "report.html").exists()

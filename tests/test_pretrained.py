@@ -1,6 +1,8 @@
 """Knowledge from outside the corpus: word vectors, and the bundled model."""
 
 import gzip
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -9,6 +11,7 @@ from planted import CLASSES, planted_tuples
 
 import caseframe
 from caseframe import CaseframeError, PreferenceSettings
+from caseframe.learning.contexts import configuration
 from caseframe.learning.vectors import pretrained_vectors
 from caseframe.model import DATA
 
@@ -96,3 +99,34 @@ def test_starting_from_english_adapts_and_keeps_what_it_knew(tmp_path):
         english.score(verb="drive", object="car"), abs=0.3
     )
     assert adapted.rank("object", verb="drink", by="frequency", top=3)["frequency"].to_list() == [30, 30, 0]
+
+
+# As `transformers` does, it puts another module in its own place, and only that one has the classes.
+SWAPPING = """
+import sys, time, types
+time.sleep(0.3)
+sys.modules[__name__] = module = types.ModuleType(__name__)
+module.AutoConfig = types.SimpleNamespace(from_pretrained=str.upper)
+"""
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """The file of a module that is imported as `transformers`."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    del sys.modules["transformers"]
+    yield tmp_path / "transformers.py"
+    configuration.cache_clear()
+
+
+def test_threads_can_load_a_hub_model_at_once(stand_in):
+    stand_in.write_text(SWAPPING)
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(configuration, "abcd")) == list("ABCD")
+
+
+def test_a_broken_import_is_not_called_a_missing_package(stand_in):
+    stand_in.write_text("import no_such_dependency")
+    with pytest.raises(CaseframeError, match="an import fails: No module named 'no_such_dependency'"):
+        configuration("a")

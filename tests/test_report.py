@@ -70,7 +70,8 @@ def downloaded(page):
 def test_the_overview_says_what_was_skipped_and_that_the_corpus_is_small(visit):
     text = visit("overview").inner_text("main")
     assert "too small to trust" in text
-    assert "photo.png" in text
+    assert "1 file(s) of other types" in text
+    assert "photo" not in text
 
 
 def test_from_a_typed_form_to_its_sentence_by_keyboard(visit):

@@ -159,3 +159,74 @@ def test_the_manifest_holds_names_and_no_paths(sample, sample_model, tmp_path):
     manifest = json.loads((tmp_path / "model" / "model.json").read_text())
     for part in ("preferences", "roles"):
         assert [manifest[part]["settings"][name] for name in ("start", "pretrained")] == ["model", "vectors.txt"]
+
+
+@pytest.mark.parametrize("fingerprinted", [True, False])
+@pytest.mark.parametrize("harm", ["cut", "overwrite", "delete", "delete a chunk", "delete all"])
+def test_damage_to_the_corpus_is_named_and_never_taken_for_silence(fingerprinted, harm, sample, tmp_path, analysed):
+    folder = tmp_path / "model"
+    caseframe.learn(sample, folder, only="preferences", preferences=QUICK, report=False)
+    if not fingerprinted:
+        manifest = json.loads((folder / "model.json").read_text())
+        del manifest["corpus"], manifest["checksum"]
+        (folder / "model.json").write_text(json.dumps(manifest | {"checksum": folders.checksum(manifest)}))
+    last = max((folder / "corpus" / "tokens").iterdir())
+    if harm in ("cut", "overwrite"):
+        last.write_bytes(last.read_bytes()[:-100] + b"\0" * 100 * (harm == "overwrite"))
+    patterns = {"delete": f"tokens/{last.name}", "delete a chunk": f"*/{last.name}", "delete all": "*/*"}
+    for path in (folder / "corpus").glob(patterns.get(harm, "nothing")):
+        path.unlink()
+    model = caseframe.load(folder)
+    assert model.preferences.score(verb="drink", object="tea") is not None
+    for use in (lambda: caseframe.load().infer(model), model.report, lambda: model.save(tmp_path / "other")):
+        with pytest.raises(CaseframeError, match=r"The corpus in .* is damaged"):
+            use()
+
+
+def test_a_changed_word_in_the_corpus_is_noticed(copy):
+    [path] = (copy / "corpus" / "tokens").iterdir()
+    pl.read_parquet(path).with_columns(pl.col("form").replace("tea", "gin")).write_parquet(path)
+    with pytest.raises(CaseframeError, match="not the file that was saved"):
+        caseframe.load(copy).roles.show("drink")
+
+
+def test_a_model_does_not_name_files_that_were_not_read(sample, tmp_path):
+    (tmp_path / "in").mkdir()
+    shutil.copy(sample, tmp_path / "in")
+    (tmp_path / "in" / "diagnosis.pdf").write_text("x")
+    model = caseframe.learn(tmp_path / "in", tmp_path / "model", only="preferences", preferences=QUICK)
+    assert model.trained_on["skipped_files"] == 1
+    path = tmp_path / "model" / "model.json"
+    assert "diagnosis" not in path.read_text()
+    # As 0.2.0 wrote it.
+    manifest = {name: value for name, value in json.loads(path.read_text()).items() if name != "checksum"}
+    manifest["trained_on"]["skipped_files"] = [1, ["diagnosis.pdf"]]
+    path.write_text(json.dumps(manifest | {"checksum": folders.checksum(manifest)}))
+    caseframe.load(path.parent).save(path.parent, overwrite=True)
+    assert json.loads(path.read_text())["trained_on"] == model.trained_on
+
+
+@pytest.mark.parametrize("run", [caseframe.learn, caseframe.extract])
+def test_a_run_that_fails_for_good_leaves_no_text_behind(run, sample, tmp_path, analysed):
+    (tmp_path / "a.conllu").write_text(sample.read_text() + "not CoNLL-U\n")
+    with pytest.raises(CaseframeError, match="not a token"):
+        run(tmp_path / "a.conllu", tmp_path / "out.csv")
+    assert len(analysed) > 3
+    assert [path.name for path in tmp_path.iterdir()] == ["a.conllu"]
+
+
+def test_an_interrupted_run_keeps_its_text_private_and_says_where(sample, tmp_path, monkeypatch, analysed, caplog):
+    interrupt(monkeypatch, lambda: caseframe.learn(sample, tmp_path / "model"))
+    [kept] = tmp_path.iterdir()
+    assert (kept.stat().st_mode & 0o777, str(kept) in caplog.text) == (0o700, True)
+
+
+def test_a_replaced_model_keeps_its_modes(copy):
+    modes = {copy: 0o700, copy / "report.html": 0o600, copy / "corpus": 0o750}
+    for path, mode in modes.items():
+        path.chmod(mode)
+    caseframe.load(copy).save(copy, overwrite=True)
+    assert {path: path.stat().st_mode & 0o777 for path in modes} == modes
+    (copy / "model.json").chmod(0o444)
+    with pytest.raises(CaseframeError, match=r"model\.json is read-only"):
+        caseframe.load(copy).save(copy, overwrite=True)

@@ -9,6 +9,7 @@ from trees import events_of, summary
 import caseframe
 from caseframe import CaseframeError, Reading
 from caseframe.corpus import chunks, documents, parser, pipelines
+from caseframe.corpus.files import Source
 from caseframe.corpus.sentences import Piece
 
 
@@ -54,7 +55,7 @@ def test_the_number_of_workers_does_not_matter(needs_parser, tmp_path, monkeypat
 def test_a_book_in_one_line_is_cut_between_sentences(tmp_path):
     sentence = "A smith sold the old mill."
     (tmp_path / "book.txt").write_text(" ".join([sentence] * 80_000))
-    pieces = [piece for chunk in chunks.read_chunks([tmp_path / "book.txt"], Reading()) for piece in chunk]
+    pieces = [piece for chunk in chunks.read_chunks([Source.of(tmp_path / "book.txt")], Reading()) for piece in chunk]
     texts = [text for piece in pieces for text, _, _ in parser.paragraphs(piece)]
     assert " ".join(texts) == (tmp_path / "book.txt").read_text()
     assert all(text.endswith("mill.") and len(text) <= parser.PARAGRAPH_CHARACTERS for text in texts)

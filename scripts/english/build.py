@@ -28,7 +28,7 @@ from caseframe import (
     RoleSettings,
     load,
 )
-from caseframe.corpus.files import find_files
+from caseframe.corpus.inputs import find_files
 from caseframe.frames.training import Design, train_frames
 from caseframe.pipeline import Evidence, gather
 from caseframe.preferences.counts import add_counts, count_tuples, once
@@ -148,7 +148,7 @@ def main() -> None:
     logging.getLogger("caseframe").setLevel(logging.INFO)
     kept = load(arguments.output) if arguments.only else None
     with TemporaryDirectory() as scratch:
-        evidence = gather(find_files(arguments.inputs), Path(scratch), Reading(), {})
+        evidence = gather(find_files(arguments.inputs, Reading()), Path(scratch), Reading(), {})
         parts = {
             name: build(evidence) if name in (arguments.only or builders) else kept.part(name)
             for name, build in builders.items()

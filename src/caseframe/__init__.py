@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from caseframe.comparison import Comparison, compare
+    from caseframe.comparison.comparing import Comparison, compare
     from caseframe.corpus.reading import Reading
     from caseframe.errors import CaseframeError
     from caseframe.evaluation.cloze import evaluate_cloze
@@ -59,9 +59,9 @@ __all__ = [
 # Imported on first use, so that `--help` and a small query start quickly.
 _MODULES = {
     "CaseframeError": "errors",
-    "Comparison": "comparison",
+    "Comparison": "comparison.comparing",
     "allow": "learning.sources",
-    "compare": "comparison",
+    "compare": "comparison.comparing",
     "display": "notebook",
     "FrameSettings": "frames.settings",
     "Frames": "frames.model",

@@ -1,33 +1,81 @@
 """The spaCy component: `nlp.add_pipe("caseframe")`."""
 
+import copy
 import itertools
+import os
 from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
-from caseframe.corpus.parser import ATTRIBUTES, token_table
-from caseframe.corpus.sentences import Parsed
+from caseframe.annotating import Annotator, RemoteAnnotator
+from caseframe.corpus.parser import ATTRIBUTES, STRINGS
 from caseframe.errors import CaseframeError
-from caseframe.events.table import find_events
-from caseframe.model import ENGLISH, Model, load
-from caseframe.preferences.slots import SLOTS
+from caseframe.model import ENGLISH, load
 
-EVENT = ["sentence", "predicate_token"]
-ARGUMENT = [*EVENT, "argument_token"]
-SCORED = ("subject", "object", "recipient", "oblique")
+IMPORTED_IN = os.getpid()
+LISTS = ("events", "relations")
+# In `Doc.user_data`: where each token stood in the text when the lists were last numbered.
+LAYOUT = "caseframe_layout"
 
 
 @Language.factory("caseframe", default_config={"model": ENGLISH}, requires=["token.dep", "token.lemma", "token.pos"])
 def make_component(nlp: Language, name: str, model: str) -> "Component":
-    return Component(load(model), nlp.lang)
+    return Component(model if model == ENGLISH else str(Path(model).resolve()), nlp.lang)
+
+
+def key_of(name: str) -> Any:
+    """Where spaCy keeps an extension of a Doc, and looks for it in `to_json`."""
+    return "._.", name, None, None
+
+
+def layout_of(doc: Doc) -> bytes:
+    return doc.to_array(["IDX", "LENGTH"]).astype("<u4").tobytes()
+
+
+def renumber(doc: Doc) -> None:
+    """After `retokenize`, point to the tokens that now hold the same characters. Of a split word, to its head."""
+    if doc.user_data.get(LAYOUT, layout := layout_of(doc)) == layout:
+        return
+    starts, lengths = np.frombuffer(doc.user_data[LAYOUT], "<u4").reshape(-1, 2).T.tolist()
+
+    def span(start: int, end: int) -> Span:
+        found = doc.char_span(starts[start], starts[end - 1] + lengths[end - 1], alignment_mode="expand")
+        assert found is not None
+        return found
+
+    events, relations = (list(copy.deepcopy(doc.user_data.get(key_of(name)) or ())) for name in LISTS)
+    for entry in itertools.chain(events, *(event["arguments"] for event in events)):
+        entry["token"] = span(entry["token"], entry["token"] + 1).root.i
+    for fact, side in itertools.product(relations, ("head", "tail")):
+        fact[side] = [(entity := span(*fact[side])).start, entity.end]
+    doc.user_data.update({key_of("events"): events, key_of("relations"): relations, LAYOUT: layout})
+
+
+def get_list(name: str, doc: Doc) -> list[dict[str, Any]] | None:
+    renumber(doc)
+    return doc.user_data.get(key_of(name))
+
+
+def set_list(name: str, doc: Doc, entries: list[dict[str, Any]]) -> None:
+    renumber(doc)
+    doc.user_data.update({key_of(name): entries, LAYOUT: layout_of(doc)})
 
 
 def event_at(token: Token) -> dict[str, Any]:
     return next((event for event in token.doc._.events or () if event["token"] == token.i), {})
+
+
+def frame_of(token: Token) -> str | None:
+    return event_at(token).get("frame")
+
+
+def roles_of(token: Token) -> list[tuple[str | None, Token]]:
+    return [(argument["role"], token.doc[argument["token"]]) for argument in event_at(token).get("arguments", ())]
 
 
 class Component:
@@ -36,20 +84,17 @@ class Component:
     `token._.frame` and `token._.roles` read those.
     """
 
-    def __init__(self, model: Model, language: str | None) -> None:
-        self.model, self.language = model, language
-        self.register()
+    def __init__(self, model: str, language: str | None) -> None:
+        self.settings = model, language
+        # One for each process that has used this component.
+        self.annotators: dict[int, Annotator | RemoteAnnotator] = {IMPORTED_IN: Annotator(load(model), language)}
+        for name in LISTS:
+            Doc.set_extension(name, getter=partial(get_list, name), setter=partial(set_list, name), force=True)
+        Token.set_extension("frame", getter=frame_of, force=True)
+        Token.set_extension("roles", getter=roles_of, force=True)
 
-    @staticmethod
-    def register() -> None:
-        for name in ("events", "relations"):
-            Doc.set_extension(name, default=None, force=True)
-        Token.set_extension("frame", getter=lambda token: event_at(token).get("frame"), force=True)
-        Token.set_extension(
-            "roles",
-            getter=lambda t: [(a["role"], t.doc[a["token"]]) for a in event_at(t).get("arguments", ())],
-            force=True,
-        )
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Component, self.settings
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -66,48 +111,10 @@ class Component:
     def annotate(self, docs: list[Doc]) -> None:
         if not all(doc.has_annotation(name) for doc in docs for name in ("DEP", "POS")):
             raise CaseframeError("The caseframe component needs a tagger and a parser before it in the pipeline.")
-        tokens = token_table([doc.to_array(ATTRIBUTES) for doc in docs], docs[0].vocab).with_columns(
-            line=pl.lit(1, pl.Int64)
-        )
-        starts, ends = (tokens["token"] == 1).arg_true().to_numpy(), np.cumsum(list(map(len, docs)))
-        owner = np.searchsorted(ends, starts, side="right")
-        first = (starts - np.append(0, ends)[owner] - 1).tolist()
-        sentences = tokens[starts].select(
-            "sentence", "line", source=pl.lit("Doc"), document=pl.lit("Doc"), metadata=pl.lit("{}")
-        )
-        parsed = Parsed(sentences, tokens)
-        for (n, verb), rows in itertools.groupby(
-            self.arguments(parsed).rows(named=True), lambda r: [r[k] for k in EVENT]
-        ):
-            arguments = list(rows)
-            event = {name: arguments[0][name] for name in ("predicate", "negated", "modal", "passive", "frame")}
-            kept = ("argument", "slot", "preposition", "role", "score")
-            listed = [
-                {"token": first[n] + row["argument_token"], **{name: row[name] for name in kept}} for row in arguments
-            ]
-            docs[owner[n]]._.events.append({"token": first[n] + verb, **event, "arguments": listed})
-        if "relations" in self.model.parts:
-            for row in self.model.relations.table(parsed, self.language).drop_nulls("cluster").rows(named=True):
-                shift = first[row["sentence"]] + 1
-                spans = {side: [shift + row[f"{side}_start"], shift + row[f"{side}_end"]] for side in ("head", "tail")}
-                docs[owner[row["sentence"]]]._.relations.append(
-                    {"relation": row["cluster"], "confidence": row["confidence"], **spans}
-                )
-
-    def arguments(self, parsed: Parsed) -> pl.DataFrame:
-        """The events' rows, with whichever of `frame`, `role` and `score` the model can give."""
-        model, table = self.model, find_events(parsed, self.language).filter(pl.col("slot") != "adjective")
-        table = table.with_columns(
-            frame=pl.lit(None, pl.String), role=pl.lit(None, pl.String), score=pl.lit(None, pl.Float32)
-        )
-        for name, column in (("frames", "frame"), ("roles" if "roles" in model.parts else "frames", "role")):
-            if name in model.parts:
-                labelled = getattr(model, name).label_parsed(parsed, self.language)
-                table = table.update(labelled.select(*ARGUMENT, column).unique(ARGUMENT), on=ARGUMENT)
-        if "preferences" not in model.parts:
-            return table
-        slots = {name: pl.when(pl.col("slot") == name).then("argument") for name in SCORED}
-        words = table.select("preposition", verb="predicate", **slots)
-        words = words.select(slot for slot in SLOTS if slot in words and slot in model.preferences.lexicon.tables)
-        scored = pl.col("slot").is_in([name for name in SCORED if name in words])
-        return table.with_columns(score=pl.when(scored).then(model.preferences.score_columns(words)["score"]))
+        if os.getpid() not in self.annotators:
+            self.annotators[os.getpid()] = RemoteAnnotator(*self.settings)
+        arrays = [doc.to_array(ATTRIBUTES) for doc in docs]
+        hashes = np.unique(np.concatenate(arrays)[:, : len(STRINGS)]).tolist()
+        strings = {value: docs[0].vocab.strings[value] for value in hashes}
+        for doc, found in zip(docs, self.annotators[os.getpid()](arrays, strings), strict=True):
+            doc._.events, doc._.relations = found["events"], found["relations"]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -14,15 +15,17 @@ import polars as pl
 
 from caseframe import __version__
 from caseframe.corpus.chunks import Chunk, read_chunks
-from caseframe.corpus.files import Inputs, PathLike, find_files, no_text
+from caseframe.corpus.files import Inputs, PathLike, Source
+from caseframe.corpus.inputs import find_files, no_text
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.opennre import PAIR
-from caseframe.corpus.output import check_output, replacing, write_table
+from caseframe.corpus.output import check_output, write_table
 from caseframe.corpus.reading import Reading
+from caseframe.corpus.replacing import replacing
 from caseframe.corpus.sentences import Parsed
 from caseframe.corpus.skipping import log_skipped
 from caseframe.corpus.tables import free_name
-from caseframe.events.table import find_events
+from caseframe.events.table import EVENT_SCHEMA, find_events
 from caseframe.progress import progress
 from caseframe.storage.corpus import TABLES, Corpus
 from caseframe.storage.drafts import draft_folder
@@ -30,6 +33,10 @@ from caseframe.storage.drafts import draft_folder
 log = logging.getLogger(__name__)
 
 MOST_FAULTS_KEPT = 5
+# The commonest fields of metadata get a column each, and so does any field that this share of the records have.
+MAX_SPARSE_FIELDS = 100
+MIN_FIELD_SHARE = 0.1
+OTHER_FIELDS = "other_metadata"
 
 
 @dataclass
@@ -48,7 +55,7 @@ def analyse(parsed: Parsed, language: str | None) -> tuple[Parsed, pl.DataFrame]
 
 
 def build_corpus(
-    paths: Sequence[Path], folder: Path, reading: Reading, tables: Sequence[str] = TABLES
+    sources: Sequence[Source], folder: Path, reading: Reading, tables: Sequence[str] = TABLES
 ) -> tuple[Corpus, Size]:
     """Write `tables` into `folder`, keeping the first chunks there if this input would give them again."""
     for table in tables:
@@ -57,7 +64,7 @@ def build_corpus(
 
     def unfinished() -> Iterator[Chunk]:
         nonlocal size, reused
-        for name, chunk in named(read_chunks(paths, reading), reading):
+        for name, chunk in named(read_chunks(sources, reading), reading):
             names.append(name)
             if len(names) == reused + 1 and (folder / "events" / name).exists():
                 size = Size(**json.loads(pl.read_parquet_metadata(folder / "events" / name)["corpus_so_far"]))
@@ -77,7 +84,7 @@ def build_corpus(
         log.info("Carried on from %d finished chunk(s).", reused)
     log_skipped(size.skipped, size.faults)
     if not size.tokens:
-        raise no_text(paths)
+        raise no_text(sources)
     log.info(f"Read {size.tokens:,} tokens in {size.sentences:,} sentences, and found {size.events:,} events.")
     return Corpus(folder), size
 
@@ -109,24 +116,38 @@ def write_chunk(parsed: Parsed, events: pl.DataFrame, before: Size, paths: Seque
     tables = {"sentences": parsed.sentences, "tokens": parsed.tokens, "events": events}
     for path in paths:
         table = tables[path.parent.name].with_columns(pl.col("sentence") + before.sentences)
-        with replacing(path) as draft:
-            table.write_parquet(draft, compression_level=1, metadata={"corpus_so_far": json.dumps(vars(after))})
+        with replacing(path) as file:
+            table.write_parquet(file, compression_level=1, metadata={"corpus_so_far": json.dumps(vars(after))})
     return after
 
 
 def with_metadata_columns(corpus: Corpus) -> pl.LazyFrame:
-    """The events, with a column for each field of their documents' metadata."""
-    events = corpus.scan("events")
-    fields: dict[str, None] = {}
+    """The events, with a column for each field of their metadata. Rare fields of very many share one, as JSON."""
+    counts, records = Counter[str](), 0
     for chunk in corpus.chunks("events", ["metadata"]):
-        for described in chunk["metadata"].unique(maintain_order=True):
-            fields |= dict.fromkeys(name for name in json.loads(described) if name != PAIR)
+        described = chunk["metadata"].unique(maintain_order=True)
+        counts.update(name for text in described for name in json.loads(text) if name != PAIR)
+        records += len(described)
+    rare = {name for name, count in counts.most_common()[MAX_SPARSE_FIELDS:] if count < MIN_FIELD_SHARE * records}
+    fields = [name for name in counts if name not in rare]
+
+    def rare_fields(metadata: pl.Series) -> pl.Series:
+        found = {text: {n: v for n, v in json.loads(text).items() if n in rare} for text in metadata.unique()}
+        texts = {text: json.dumps(own, ensure_ascii=False) if own else None for text, own in found.items()}
+        return metadata.replace_strict(texts, return_dtype=pl.String)
+
+    events, metadata = corpus.scan("events"), pl.col("metadata")
     names = events.collect_schema().names()
-    values = pl.col("metadata").str.json_decode(pl.Struct(dict.fromkeys(fields, pl.String)))
     for name in fields:
         names.append(free_name(name, names))
+    if rare:
+        names.append(other := free_name(OTHER_FIELDS, names))
+        log.info(f"{len(rare):,} rare fields of metadata share the column {other}, as JSON.")
+        events = events.with_columns(metadata.map_batches(rare_fields, pl.String, is_elementwise=True).alias(other))
     if fields:
-        events = events.with_columns(values.struct.rename_fields(names[-len(fields) :])).unnest("metadata")
+        values = metadata.str.json_decode(pl.Struct(dict.fromkeys(fields, pl.String)))
+        events = events.with_columns(values.struct.rename_fields(names[len(EVENT_SCHEMA) :][: len(fields)]))
+        events = events.unnest("metadata")
     return events.select(pl.selectors.by_name([name for name in names if name != "metadata"]))
 
 
@@ -136,11 +157,11 @@ def extract(inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame: 
 def extract(inputs: Inputs, output: PathLike, *, reading: Reading | None = None) -> None: ...
 def extract(inputs: Inputs, output: PathLike | None = None, *, reading: Reading | None = None) -> pl.DataFrame | None:
     """The events of a corpus, as a table or streamed into a .parquet, .tsv or .csv file."""
-    paths = find_files(inputs)
-    target = None if output is None else Path(output)
-    check_output(target, paths)
+    reading = reading or Reading()
+    files, target = find_files(inputs, reading), None if output is None else Path(output)
+    check_output(target, files.paths)
     with TemporaryDirectory() if target is None else draft_folder(target) as folder:
-        corpus, _ = build_corpus(paths, Path(folder), reading or Reading(), ["events"])
+        corpus, _ = build_corpus(files, Path(folder), reading, ["events"])
         events = with_metadata_columns(corpus)
         if target is None:
             return events.collect()

@@ -1,6 +1,9 @@
 """A model, with all its parts."""
 
+import json
+import logging
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib import import_module
@@ -10,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from safetensors import SafetensorError
 
-from caseframe.corpus.files import PathLike
+from caseframe.corpus.files import PathLike, spell_path
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.preferences.model import Preferences
@@ -35,6 +38,8 @@ if TYPE_CHECKING:
     from caseframe.relations.model import Relations
     from caseframe.report.html import Page
     from caseframe.roles.model import Roles
+
+log = logging.getLogger(__name__)
 
 ENGLISH = "english"
 DATA = Path(__file__).parent / "data"
@@ -145,17 +150,40 @@ class Model:
         from caseframe.storage.drafts import draft_folder
 
         check_target(target := Path(folder), overwrite=overwrite)
-        with draft_folder(target) as draft:
-            self.write(target, draft, overwrite=overwrite, smallest=smallest, report=(target / REPORT).exists())
+        with draft_folder(target, partial(check_target, overwrite=overwrite)) as draft:
+            self.write(target, draft, overwrite=overwrite, smallest=smallest, page=self.next_report(target))
 
-    def write(self, folder: Path, draft: Path, *, overwrite: bool, report: bool, smallest: bool = False) -> None:
+    def next_report(self, folder: Path) -> str | None:
+        """What takes the place of any report in `folder`. Without the corpus, this model's own report is kept."""
+        if not (folder / REPORT).exists():
+            return None
+        if self.corpus:
+            return self.report(spell_path(folder.resolve().name)).html
+        with suppress(CaseframeError):
+            if read_manifest(folder)["trained_on"] == json.loads(json.dumps(dict(self.trained_on))):
+                log.warning(f"{folder / REPORT} is kept as it was, with any old names: making it anew needs {CORPUS}/.")
+                return (folder / REPORT).read_bytes().decode(errors="surrogateescape")
+        return None
+
+    def write(
+        self, folder: Path, draft: Path, *, overwrite: bool, page: str | None, smallest: bool = False
+    ) -> Corpus | None:
+        """Gives the corpus in its new place."""
         description, files = {"trained_on": dict(self.trained_on)}, dict[str, bytes]()
         for name in self.parts:
             description[name], own = pack(name, getattr(self, name), smallest=smallest)
             files |= own
-        page = self.report(folder.resolve().name).html if report and self.corpus else None
+        if self.corpus:
+            description[CORPUS] = self.corpus.fingerprints()
         check_target(folder, overwrite=overwrite)  # The folder may have changed while the model was learning.
         write_folder(folder, draft, description, files, self.corpus.folder if self.corpus else None, page)
+        return open_corpus(folder, description)
+
+
+def open_corpus(folder: Path, manifest: Mapping[str, Any]) -> Corpus | None:
+    if not (folder / CORPUS).is_dir():
+        return None
+    return Corpus((folder / CORPUS).resolve(), manifest["trained_on"].get("sentences"), manifest.get(CORPUS))
 
 
 def load(model: PathLike = ENGLISH, *, parts: Iterable["Part"] = ()) -> Model:
@@ -171,8 +199,7 @@ def load(model: PathLike = ENGLISH, *, parts: Iterable["Part"] = ()) -> Model:
         for name in (*PARTS, ENTAILMENTS)
         if name in manifest
     }
-    corpus = Corpus((folder / CORPUS).resolve()) if (folder / CORPUS).is_dir() else None
-    return Model(openers, manifest["trained_on"], corpus)
+    return Model(openers, manifest["trained_on"], open_corpus(folder, manifest))
 
 
 def pack(name: str, part: Any, *, smallest: bool) -> tuple[dict[str, Any], dict[str, bytes]]:

@@ -6,9 +6,10 @@ import logging
 import re
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +17,18 @@ import polars as pl
 
 from caseframe.corpus import conllu
 from caseframe.corpus.chunks import read_chunks
-from caseframe.corpus.files import Inputs, PathLike, as_paths, find_files, shareable, sorted_out
+from caseframe.corpus.files import Inputs, PathLike, shareable, spell_path
+from caseframe.corpus.inputs import Files, find_files
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
-from caseframe.errors import CaseframeError
+from caseframe.errors import CaseframeError, listed
 from caseframe.extraction import build_corpus
 from caseframe.frames.settings import FrameSettings
 from caseframe.frames.training import train_frames
 from caseframe.learning.compiling import on_device
 from caseframe.learning.counting import Tally
+from caseframe.learning.settings import has_own_parts
 from caseframe.learning.vectors import check_pretrained
 from caseframe.model import PARTS, Model, load
 from caseframe.preferences.counts import (
@@ -85,13 +88,17 @@ class Evidence:
 Trainer = Callable[[Evidence], Any]
 
 
-def gather(paths: Sequence[Path], folder: Path, reading: Reading, columns: Mapping[str, str]) -> Evidence:
+def gather(files: Files, folder: Path, reading: Reading, columns: Mapping[str, str]) -> Evidence:
     """Read the input. The corpus of any text goes into `folder`."""
-    headers = {path: tuple_header(path, columns, reading.text_column, reading.encoding) for path in paths}
+    headers = {source: tuple_header(source, columns, reading.text_column) for source in files}
     counts = [count_table(header, columns) for header in headers.values() if header]
-    description: dict[str, Any] = {"files": sorted([path.name, path.stat().st_size] for path in paths)}
+    if tables := [str(source) for source, header in headers.items() if header]:
+        log.info(f"Read {listed(tables, 3)} as tuples to train on.")
+    # Of the files that were not read, a model keeps only the number.
+    description: dict[str, Any] = {"files": sorted([source.name, source.size] for source in files)}
+    description |= {"skipped_files": files.skipped} if files.skipped else {}
     corpus = None
-    if texts := [path for path, header in headers.items() if header is None]:
+    if texts := [source for source, header in headers.items() if header is None]:
         corpus, size = build_corpus(texts, folder, reading)
         description |= asdict(size) | {"language": reading.language, "parser": shareable(reading.parser)}
         # A model is made to be shared: it keeps where each fault was, but neither its text nor its folder.
@@ -126,7 +133,7 @@ def load_start(settings: PreferenceSettings) -> Preferences | None:
 
 def read_labelled(source: str | None, reading: Reading) -> list[Parsed]:
     labelled = []
-    for chunk in read_chunks(find_files(source), reading) if source else ():
+    for chunk in read_chunks(find_files(source, reading, option=True), reading) if source else ():
         if "marks" not in chunk[0].columns:
             raise CaseframeError(f"{chunk[0].source} has no columns of roles, so it can't serve as --labelled.")
         labelled.append(conllu.parse(chunk))
@@ -153,7 +160,7 @@ def prepare_frames(settings: FrameSettings, reading: Reading) -> Trainer:
 
 def prepare_relations(settings: RelationSettings, reading: Reading) -> Trainer:
     start, seeds = load(settings.start).relations if settings.start else None, read_seeds(settings.priors)
-    chunks = read_chunks(find_files(settings.labelled), reading) if settings.labelled else ()
+    chunks = read_chunks(find_files(settings.labelled, reading, option=True) if settings.labelled else (), reading)
     labelled = list(map_chunks(chunks, reading, lambda _, parsed: parsed))
     return lambda e: e.corpus and train_relations(e.corpus, settings, reading, start, seeds, labelled)
 
@@ -216,19 +223,20 @@ def learn(
     A part whose settings are not given shares `seed`, `start` and `pretrained` with `preferences`. `columns` maps
     slots to the columns of tuple tables that have other names. `device` is `cpu` or `gpu`; by default JAX chooses.
     """
-    inputs = as_paths(inputs)
-    skipped = [path.name for folder in inputs if folder.is_dir() for path in sorted_out(folder)[1]]
-    paths, reading, wanted = find_files(inputs), reading or Reading(), chosen_parts(only)
+    reading, wanted = reading or Reading(), chosen_parts(only)
+    files = find_files(inputs, reading)
     preferences, target = preferences or PreferenceSettings(), None if output is None else Path(output)
     if target is not None:
         check_target(target, overwrite=overwrite)
     placed = on_device(device)
     given = {"preferences": preferences, "roles": roles, "frames": frames, "relations": relations}
+    if unused := [name for name in PARTS[1:] if name not in wanted and has_own_parts(given[name])]:
+        raise CaseframeError(f"The settings for {unused[0]} have parts of your own, but `only` leaves {unused[0]} out.")
     reading = replace(reading, entities=reading.entities or "relations" in wanted)
     trainers = {name: prepare(name, given[name], preferences, reading) for name in PARTS if name in wanted}
 
     def train(folder: Path) -> Model:
-        evidence = gather(paths, folder / CORPUS, reading, columns or {})
+        evidence = gather(files, folder / CORPUS, reading, columns or {})
         parts: dict[str, Any] = {}
         for name, trainer in trainers.items():
             parts |= {name: part} if (part := trainer(evidence)) else {}
@@ -239,24 +247,22 @@ def learn(
             raise CaseframeError(
                 f"{names} are learnt from sentences with {needs}, and the input has too few. Give text."
             )
-        return Model.of(
-            evidence.description | ({"skipped_files": [len(skipped), skipped[:3]]} if skipped else {}),
-            evidence.corpus if keep_corpus else None,
-            **parts,
-        )
+        return Model.of(evidence.description, evidence.corpus if keep_corpus else None, **parts)
 
     if target is None:
         scratch = tempfile.TemporaryDirectory(prefix="caseframe-")
-        with placed:
+        with ExitStack() as stack, placed:
+            stack.callback(scratch.cleanup)
             model = train(Path(scratch.name))
+            stack.pop_all()
         weakref.finalize(model.corpus or model, scratch.cleanup)
         return model
-    with draft_folder(target) as draft, placed:
-        check_target(target, overwrite=overwrite)  # An earlier model may just have been put back.
+    with draft_folder(target, partial(check_target, overwrite=overwrite)) as draft, placed:
         model = train(draft)
-        model.write(target, draft, overwrite=overwrite, report=report)
+        page = model.report(spell_path(target.resolve().name)).html if report and model.corpus else None
+        corpus = model.write(target, draft, overwrite=overwrite, page=page)
     log.info(f"Saved the model in {target}." + f" Open {target / REPORT}." * (target / REPORT).exists())
-    return replace(model, corpus=model.corpus and Corpus((target / CORPUS).resolve()))
+    return replace(model, corpus=corpus)
 
 
 def chosen_parts(only: Iterable[str] | None) -> set[str]:

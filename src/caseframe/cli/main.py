@@ -1,111 +1,61 @@
-"""The `caseframe` command."""
+"""The entry point of the `caseframe` command. It imports little, so that Ctrl-C is handled from the start."""
 
-import io
-import logging
 import os
+import signal
 import sys
-from pathlib import Path
+import threading
 from typing import Any
 
-import click
-
-import caseframe
-from caseframe.cli import options
-from caseframe.cli.inference import ask, infer
-from caseframe.cli.parts import frames, relations, roles
-from caseframe.cli.preferences import prefs
-from caseframe.cli.printing import aligned
-from caseframe.cli.reports import compare, rename, report
-from caseframe.corpus.reading import Reading
-from caseframe.errors import CaseframeError
-from caseframe.model import DATA, PARTS
+RETRY_SECONDS = 0.05
 
 
-@click.group(
-    commands=[prefs, roles, frames, relations, ask, infer, report, compare, rename],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-@click.version_option(caseframe.__version__, message="caseframe %(version)s")
-def app() -> None:
-    """Learn who does what to whom from unlabelled text.
+class Interruption:
+    """Ctrl-C, or a request to end, unwinds the command as `KeyboardInterrupt`, so that it tidies up.
 
-    An INPUT is a file or folder of text, JSON Lines, CSV, TSV or CoNLL-U, compressed or not.
+    A library may turn that into another error while it is being imported, and Python drops it inside a callback.
     """
 
+    def __init__(self) -> None:
+        self.signal = 0
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            # Under `nohup`, or in the background, a signal is ignored on purpose.
+            if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self.interrupt)
+        sys.unraisablehook = self.retry
 
-@app.command()
-def demo() -> None:
-    """Learn from a small sample, and run some queries."""
-    import polars as pl
+    def interrupt(self, number: int, _: object) -> None:
+        self.signal = number
+        raise KeyboardInterrupt
 
-    sample = DATA / "sample.conllu"
-    print("Learning from a small sample of parsed sentences.", flush=True)
-    logging.getLogger("caseframe").setLevel(logging.ERROR)
-    model, english = caseframe.learn(sample, only=["preferences", "roles"]), caseframe.load().preferences
-    learnt = model.preferences
-    rows = [("Farmers", "drank", "tea"), ("Farmers", "drank", "letters"), ("Farmers", "drank", "zorbs")]
-    stimuli = pl.DataFrame(rows, schema=["subject", "verb", "object"], orient="row")
-    columns = ["sentence", "predicate", "negated", "slot", "preposition", "argument"]
-    for title, table in {
-        "The first events (caseframe extract)": caseframe.extract(sample).select(columns).head(8),
-        "What is drunk? (caseframe prefs rank object --verb drink)": learnt.rank("object", verb="drink", top=5),
-        "What is like reading? (caseframe prefs similar --verb read)": learnt.similar(verb="read", top=3),
-        "Stimuli (caseframe prefs score)": learnt.score(stimuli)[:, :6],
-        "Who gives what? (caseframe roles show give)": model.roles.show("give", top=3).drop("realisations"),
-        "What does a surgeon hold? (the bundled english model)": english.rank(
-            "object", subject="surgeon", verb="hold", top=5
-        ),
-    }.items():
-        print(f"\n{title}\n{aligned(table)}")
-    print("\nNow try your own text: caseframe learn book.txt -o book, and open book/report.html")
+    def retry(self, dropped: Any) -> None:
+        if not self.signal:
+            sys.__unraisablehook__(dropped)
+        elif dropped.exc_type is KeyboardInterrupt:
+            timer = threading.Timer(RETRY_SECONDS, os.kill, [os.getpid(), self.signal])
+            timer.daemon = True
+            timer.start()
 
-
-@app.command()
-@options.inputs
-@options.folder
-@click.option(
-    "--only", type=click.Choice(["prefs", *PARTS]), multiple=True, help="Learn this part alone. Can be repeated."
-)
-@click.option("--report/--no-report", default=True, help="Write DIR/report.html. Default: yes.")
-@options.overwrite
-@options.device
-@options.columns
-@options.training
-@options.reading
-def learn(**values: Any) -> None:
-    """Learn preferences, roles, frames and relations from a corpus, with a report. An interrupted run carries on."""
-    caseframe.learn(**values)
-
-
-@app.command()
-@options.inputs
-@click.option("--output", "-o", metavar="FILE", required=True, type=options.PATH, help="A .parquet, .tsv or .csv file.")
-@options.reading
-def extract(inputs: tuple[Path, ...], output: Path, reading: Reading) -> None:
-    """Write the events of a corpus: a row for each argument of each predicate."""
-    caseframe.extract(inputs, output, reading=reading)
-
-
-@app.command()
-@click.argument("source")
-def allow(source: str) -> None:
-    """Let a model from elsewhere use the pretrained model, file or folder that it asks for."""
-    click.echo(f"Models may now use {caseframe.allow(source)}.", err=True)
+    def end(self) -> None:
+        """From here on there is nothing to unwind."""
+        for number in signal.valid_signals():
+            if signal.getsignal(number) == self.interrupt:
+                signal.signal(number, signal.SIG_DFL)
 
 
 def main() -> None:
-    # A training step is too small to share: on two cores, one JAX thread is faster than two.
-    os.environ.setdefault("PJRT_NPROC", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    log = logging.getLogger("caseframe")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    interruption = Interruption()
     try:
-        app(prog_name="caseframe")
-    except CaseframeError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"Error: {place}{error.strerror or error}. Check the path, its permissions and the free space.")
+        try:
+            # A training step is too small to share: on two cores, one JAX thread is faster than two.
+            os.environ.setdefault("PJRT_NPROC", "1")
+            from caseframe.cli.running import run
+
+            run()
+        finally:
+            interruption.end()
+    except BaseException:
+        if not interruption.signal:
+            raise
+    if interruption.signal:
+        print("\nInterrupted.", file=sys.stderr)
+        sys.exit(128 + interruption.signal)

@@ -20,7 +20,7 @@ from caseframe.roles.settings import RoleSettings
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
-PATH = click.Path(path_type=Path, readable=False)
+PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
 
 
 def column_choices(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -59,7 +59,7 @@ READING = {
     "language": "A code such as en or de. Default: en for raw text, recognised for CoNLL-U.",
     "parser": "The name or folder of a spaCy pipeline. Default: the language's small one.",
     "text_column": "The column or field that holds the text.",
-    "encoding": "The encoding of the input.",
+    "encoding": "The encoding of every file of INPUT. Files that options name are UTF-8.",
     "scheduler": "The address of a Dask scheduler, to parse and extract on its workers.",
     "skip_bad": "Leave out malformed records and sentences, and count them.",
     "aliases": "A table with the columns alias and name, whose names are merged.",

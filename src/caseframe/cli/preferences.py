@@ -8,6 +8,8 @@ import click
 import caseframe
 from caseframe.cli import options
 from caseframe.cli.printing import show
+from caseframe.corpus.files import Source
+from caseframe.corpus.inputs import find_files
 from caseframe.corpus.output import check_output
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
@@ -47,10 +49,10 @@ def score(
 ) -> None:
     """Score each row of a table. Higher is more plausible.
 
-    TABLE is a CSV or TSV file with columns such as subject, verb and object.
+    TABLE is a CSV, TSV or .xlsx file, or - for standard input, with columns such as subject, verb and object.
     """
     check_output(output, [table])
-    stimuli = read_stimuli(table, columns, encoding)
+    stimuli = read_stimuli(Source.of(table, encoding), columns)
     scored = load(model).preferences.score(stimuli.table, target=target, columns=stimuli.columns)
     show(scored, output, verbatim=stimuli.table.columns)
 
@@ -111,16 +113,17 @@ def evaluate(
 ) -> None:
     """Correlate a model with tables of ratings, or else cross-validate a method by pseudo-disambiguation."""
     check_output(output, inputs)
-    if model or ratings or any(has_ratings(path, reading.encoding) for path in inputs):
+    files = find_files(inputs, reading)
+    if model or ratings or any(map(has_ratings, files)):
         if preferences != PreferenceSettings():
             raise CaseframeError("Ratings are compared with a trained model. Train one first, and give it as --model.")
         from caseframe.evaluation.ratings import evaluate_files
 
         trained = load(model or ENGLISH).preferences
-        show(evaluate_files(trained, inputs, ratings or "rating", columns, reading.encoding), output)
+        show(evaluate_files(trained, files, ratings or "rating", columns), output)
     else:
         chosen = slots.split(",") if slots else None
         results = caseframe.evaluate_pseudo(
-            inputs, preferences=preferences, folds=folds, slots=chosen, reading=reading, columns=columns
+            files, preferences=preferences, folds=folds, slots=chosen, reading=reading, columns=columns
         )
         show(results, output)

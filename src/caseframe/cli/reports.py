@@ -1,5 +1,6 @@
 """`caseframe report`, `compare` and `rename`."""
 
+import logging
 from pathlib import Path
 
 import click
@@ -7,12 +8,15 @@ import click
 import caseframe
 from caseframe.cli import options
 from caseframe.cli.printing import show
+from caseframe.corpus.files import spell_path
 from caseframe.corpus.output import check_output
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.model import load
 from caseframe.report.html import ENDINGS, check_page
 from caseframe.storage.folders import REPORT
+
+log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -21,23 +25,35 @@ from caseframe.storage.folders import REPORT
 def report(folder: Path, output: Path | None) -> None:
     """Write a model's report: one page that opens offline. It quotes the corpus."""
     model, target = load(folder), check_page(output or folder / REPORT)
-    model.report(folder.resolve().name).save(target)
-    click.echo(f"Wrote {target}.", err=True)
+    model.report(spell_path(folder.resolve().name)).save(target)
+    log.info(f"Wrote {target}.")
 
 
 @click.command()
 @click.argument("first", metavar="A", type=options.PATH)
 @click.argument("second", metavar="[B]", type=options.PATH, required=False)
 @click.option("--by", metavar="COLUMN", help="Compare each value of this metadata with the rest, within A.")
+@click.option(
+    "--unit",
+    metavar="COLUMN",
+    help="The metadata whose values are independent, such as author; or document, passage or sentence. "
+    "Default: document, or passage where single documents are compared.",
+)
 @click.option("--min-count", default=5, show_default=True, help="Leave out patterns seen fewer times in all.")
 @options.labels(".html")
 @options.reading
 def compare(
-    first: Path, second: Path | None, by: str | None, min_count: int, output: Path | None, reading: Reading
+    first: Path,
+    second: Path | None,
+    by: str | None,
+    unit: str | None,
+    min_count: int,
+    output: Path | None,
+    reading: Reading,
 ) -> None:
     """Who does what to whom more in A than in B? Each is a folder from learn, or text."""
     check_output(output, filter(None, (first, second)), also=ENDINGS)
-    found = caseframe.compare(first, second, by=by, min_count=min_count, reading=reading)
+    found = caseframe.compare(first, second, by=by, unit=unit, min_count=min_count, reading=reading)
     if output is not None and output.suffix.lower() in ENDINGS:
         found.page().save(output)
     else:

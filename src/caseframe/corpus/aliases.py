@@ -4,8 +4,10 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
-from caseframe.corpus.tables import find_header, key, read_rows
-from caseframe.errors import CaseframeError
+from caseframe.corpus.files import Source
+from caseframe.corpus.headers import find_header, key
+from caseframe.corpus.tables import read_rows
+from caseframe.errors import CaseframeError, listed
 
 Aliases = tuple[tuple[str, str], ...]
 
@@ -15,13 +17,14 @@ def alias_key(name: str) -> str:
     return "".join(unicodedata.normalize("NFC", name).lower().replace(".", "").split())
 
 
-def read_aliases(source: str | Path | Mapping[str, str] | Aliases, encoding: str) -> Aliases:
+def read_aliases(source: str | Path | Mapping[str, str] | Aliases) -> Aliases:
     """Each alias's key with its name, from a table with the columns `alias` and `name`, or from a mapping."""
     if isinstance(source, str | Path):
-        header = find_header(Path(source), ["alias", "name"], encoding)
-        if not {"alias", "name"} <= set(columns := list(map(key, header.names))):
-            raise CaseframeError(f"{source} needs the columns alias and name. Found: {', '.join(header.names)}.")
-        places = [columns.index(column) for column in ("alias", "name")]
+        header = find_header(Source.of(source), ["alias", "name"])
+        with header.explaining():
+            if not {"alias", "name"} <= header.keys:
+                raise CaseframeError(f"{source} needs the columns alias and name. Found: {listed(header.names)}.")
+        places = [list(map(key, header.names)).index(column) for column in ("alias", "name")]
         rows = [(f"{source}, line {line}", *(cells[n] for n in places)) for line, cells in read_rows(header)]
     else:
         rows = [("The aliases", alias, name) for alias, name in dict(source).items()]

@@ -1,15 +1,13 @@
 """Cutting input files into chunks, the unit of parallel work and of resuming."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from caseframe.corpus import conllu, documents
-from caseframe.corpus.files import Format, format_of
+from caseframe.corpus.files import Format, Source
+from caseframe.corpus.identification import checked_language
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Piece
 from caseframe.corpus.skipping import refusing
-from caseframe.corpus.tables import find_header, key
-from caseframe.errors import CaseframeError
 
 # A few seconds of parsing, or a fraction of a second of reading.
 TEXT_CHARACTERS = 100_000
@@ -18,30 +16,24 @@ CONLLU_CHARACTERS = 3_000_000
 Chunk = list[Piece]
 
 
-def read_pieces(path: Path, reading: Reading) -> Iterator[Piece]:
-    match format_of(path):
+def read_pieces(source: Source, reading: Reading) -> Iterator[Piece]:
+    match source.format:
         case Format.CONLLU:
-            return conllu.read_pieces(path, reading.encoding)
+            return conllu.read_pieces(source)
         case Format.TEXT:
-            return documents.read_plain(path, reading.encoding)
+            pieces = documents.read_plain(source)
         case Format.JSON_LINES:
-            return documents.read_json_lines(path, reading.encoding, reading.text_column)
+            pieces = documents.read_json_lines(source, reading.text_column)
         case Format.TABLE:
-            header = find_header(path, [reading.text_column], reading.encoding)
-            if key(reading.text_column) not in map(key, header.names):
-                raise CaseframeError(
-                    f"{path} has no column named '{reading.text_column}'. Found: {', '.join(header.names)}. "
-                    "Name the one that holds the text with --text-column."
-                )
-            return documents.read_text_table(header, reading.text_column)
+            pieces = documents.read_text_table(source, reading.text_column)
+    return checked_language(pieces if reading.skip_bad else refusing(pieces), reading)
 
 
-def read_chunks(paths: Iterable[Path], reading: Reading) -> Iterator[Chunk]:
+def read_chunks(sources: Iterable[Source], reading: Reading) -> Iterator[Chunk]:
     """Small files share a chunk. The cuts depend on the input alone, never on the number of workers."""
     chunk: Chunk = []
     size = 0
-    pieces = (piece for path in paths for piece in read_pieces(path, reading))
-    for piece in pieces if reading.skip_bad else refusing(pieces):
+    for piece in (piece for source in sources for piece in read_pieces(source, reading)):
         if chunk and piece.columns != chunk[0].columns:
             yield chunk
             chunk, size = [], 0

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from caseframe import __version__
-from caseframe.errors import CaseframeError
+from caseframe.errors import CaseframeError, TransientError
 
 log = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ CONNECTING_SECONDS = 10
 
 def on_worker(version: str, function: Callable[..., Any], *arguments: Any) -> Any:
     if version != __version__:
-        raise CaseframeError(
+        raise TransientError(
             f"A worker has caseframe {__version__}, and this machine {version}. Install the same on all."
         )
     return function(*arguments)
@@ -44,7 +44,7 @@ def connect(address: str) -> Iterator[Cluster]:
     try:
         client = Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError):
-        raise CaseframeError(
+        raise TransientError(
             f"No Dask scheduler answers at {address}. Start `dask scheduler`, and check --scheduler."
         ) from None
     with client:
@@ -53,4 +53,4 @@ def connect(address: str) -> Iterator[Cluster]:
         try:
             yield Cluster(client)
         except KilledWorker:
-            raise CaseframeError("Several workers died on one chunk. Give them more memory, and run again.") from None
+            raise TransientError("Several workers died on one chunk. Give them more memory, and run again.") from None

@@ -1,16 +1,15 @@
 """Reading CoNLL-U, CoNLL-U Plus, and their relatives that mark predicates and arguments."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NoReturn
 
 import numpy as np
 import polars as pl
 
 from caseframe.corpus import marks
-from caseframe.corpus.files import open_text
+from caseframe.corpus.comments import NEW_DOCUMENT, describe_document, describe_sentences
+from caseframe.corpus.files import Source
 from caseframe.corpus.sentences import MOST_TOKENS_IN_SENTENCE, SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
 from caseframe.errors import CaseframeError, RecordError
 
@@ -18,15 +17,14 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 REQUIRED = ("id", "form", "upos", "head", "deprel")
 PIECE_CHARACTERS = 6_000_000
 DECLARATION = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
-NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id)?\s*=?(.*)")
 BLANK_LINE = re.compile(r"\n[ \t]*\n")
-SENTENCE_KEYS = re.compile(r"sent_id|text(_\w+)?$|new(doc|par)|global\.|translit")
 
 
-def read_pieces(path: Path, encoding: str) -> Iterator[Piece]:
+def read_pieces(source: Source) -> Iterator[Piece]:
     """Cut the file between sentences. Each piece knows the document in which it starts."""
-    line, document, metadata, columns, rest = 1, str(path), "{}", None, ""
-    with open_text(path, encoding) as file:
+    path = str(source)
+    line, document, metadata, columns, rest = 1, path, "{}", None, ""
+    with source.open_text() as file:
         while text := rest + (block := file.read(PIECE_CHARACTERS)):
             columns = columns or declared_columns(text, path)
             cut = last_boundary(text) if len(block) == PIECE_CHARACTERS else len(text)
@@ -36,15 +34,15 @@ def read_pieces(path: Path, encoding: str) -> Iterator[Piece]:
                     "CoNLL-U needs one after each sentence."
                 )
             text, rest = text[:cut], text[cut:]
-            yield Piece(str(path), line, text, document, metadata, columns)
+            yield Piece(path, line, text, document, metadata, columns)
             lines = text.count("\n")
             if (start := last_document(text)) is not None:
-                comments = text[start : start + 100_000].split("\n")
-                document, metadata = describe(comments, f"{path}:{line + lines - text.count(chr(10), start)}")
+                unnamed = f"{path}:{line + lines - text.count(chr(10), start)}"
+                document, metadata = describe_document(text[start:], unnamed)
             line += lines
 
 
-def declared_columns(text: str, path: Path) -> tuple[str, ...]:
+def declared_columns(text: str, path: str) -> tuple[str, ...]:
     if not (declaration := DECLARATION.match(text)):
         return marks.marked_layout(text) or COLUMNS
     columns = tuple(declaration[1].lower().split())
@@ -67,19 +65,6 @@ def last_document(text: str) -> int | None:
     return None
 
 
-def describe(comments: Sequence[str], unnamed: str) -> tuple[str, str]:
-    """A document's name and metadata, from its `newdoc` line and the comments that follow it."""
-    opening = NEW_DOCUMENT.match(comments[0])
-    metadata = {}
-    for comment in comments[1:]:
-        if not comment.startswith("#"):
-            break
-        name, equals, value = (part.strip() for part in comment[1:].partition("="))
-        if equals and not SENTENCE_KEYS.match(name):
-            metadata[name.removeprefix("meta::")] = value
-    return (opening and opening[1].strip()) or unnamed, json.dumps(metadata, ensure_ascii=False)
-
-
 def parse(pieces: Sequence[Piece]) -> Parsed:
     """Read pieces that share a layout, in one pass. Multiword ranges and empty nodes are dropped."""
     lines = read_lines(pieces)
@@ -97,8 +82,8 @@ def parse(pieces: Sequence[Piece]) -> Parsed:
         head=pl.col("parent"),
         marks=pl.col("marks").fill_null(marks.EMPTY) if "marks" in words else pl.lit(None, pl.String),
     )
-    starts = words.select("sentence", "piece", "row", "line").filter(words["token"] == 1)
-    sentences = starts.join_asof(documents(lines, pieces), on="row")
+    starts = words.select("sentence", "piece", "row", "line", "block").filter(words["token"] == 1)
+    sentences = describe_sentences(starts, lines, pieces)
     return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()))
 
 
@@ -135,24 +120,6 @@ def read_lines(pieces: Sequence[Piece]) -> pl.DataFrame:
         parent=pl.col("head").cast(pl.Int32, strict=False),
         block=(pl.col("id").fill_null("").str.strip_chars() == "").cum_sum(),
     )
-
-
-def documents(lines: pl.DataFrame, pieces: Sequence[Piece]) -> pl.DataFrame:
-    """The row at which each document starts."""
-    openings = np.searchsorted(lines["piece"].to_numpy(), np.arange(len(pieces))).tolist()
-    found = {row: (p.source, p.document, p.metadata) for row, p in zip(openings, pieces, strict=True)}
-    comments = lines.select("id", "row", "piece", "line", "block").filter(pl.col("id").str.starts_with("#"))
-    is_opening = pl.col("id").str.contains("^" + NEW_DOCUMENT.pattern)
-    headers = (
-        comments.filter(pl.when(is_opening).then("block").forward_fill() == pl.col("block"))
-        .group_by("block", maintain_order=True)
-        .agg("id", pl.col("row", "piece", "line").first())
-    )
-    for _, texts, row, piece, line in headers.iter_rows():
-        source = pieces[piece].source
-        found[row] = (source, *describe(texts, f"{source}:{line}"))
-    schema = {"row": pl.Int64, "source": pl.String, "document": pl.String, "metadata": pl.String}
-    return pl.DataFrame([(row, *found[row]) for row in sorted(found)], schema=schema, orient="row")
 
 
 def refuse(row: pl.DataFrame, pieces: Sequence[Piece], cause: str) -> NoReturn:

@@ -4,15 +4,15 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from caseframe.corpus import opennre
-from caseframe.corpus.files import bounded_lines, open_text
+from caseframe.corpus.files import Source, bounded_lines
+from caseframe.corpus.headers import find_header, key
 from caseframe.corpus.sentences import Piece
 from caseframe.corpus.skipping import pieces_or_fault
-from caseframe.corpus.tables import Header, column_names, key, read_rows
-from caseframe.errors import CaseframeError, RecordError
+from caseframe.corpus.tables import column_names, read_rows
+from caseframe.errors import CaseframeError, RecordError, listed
 
 PIECE_CHARACTERS = 50_000
 # Where to cut a long text, best first: a paragraph's end, a sentence's end, any space.
@@ -36,26 +36,27 @@ def parts(text: str, limit: int) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def read_plain(path: Path, encoding: str) -> Iterator[Piece]:
+def read_plain(source: Source) -> Iterator[Piece]:
     """A file is one document."""
     line, text = 1, ""
-    with open_text(path, encoding) as file:
+    with source.open_text() as file:
         while text := text + file.read(PIECE_CHARACTERS + 1 - len(text)):
             if "\0" in text:
-                raise CaseframeError(f"{path} is not {encoding} text. If it is UTF-16, add --encoding utf-16.")
+                raise source.not_text("utf-16")
             end = cut(text, PIECE_CHARACTERS)
-            yield Piece(str(path), line, text[:end], str(path))
+            yield Piece(str(source), line, text[:end], str(source))
             line, text = line + text.count("\n", 0, end), text[end:]
 
 
-def read_json_lines(path: Path, encoding: str, text_column: str) -> Iterator[Piece]:
-    with open_text(path, encoding) as file:
-        for number, line in enumerate(bounded_lines(file, path), 1):
+def read_json_lines(source: Source, text_column: str) -> Iterator[Piece]:
+    path = str(source)
+    with source.open_text() as file:
+        for number, line in enumerate(bounded_lines(file, source), 1):
             if line.strip():
-                yield from pieces_or_fault(partial(read_json_line, line, path, number, text_column), str(path), number)
+                yield from pieces_or_fault(partial(read_json_line, line, path, number, text_column), path, number)
 
 
-def read_json_line(line: str, path: Path, number: int, text_column: str) -> list[Piece]:
+def read_json_line(line: str, path: str, number: int, text_column: str) -> list[Piece]:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -69,25 +70,32 @@ def read_json_line(line: str, path: Path, number: int, text_column: str) -> list
         return list(read_record(record, path, number, text_column))
     words, pair = opennre.read_pair(record, f"{path}, line {number}")
     text, metadata = (whole(json.dumps(part, ensure_ascii=False)) for part in (words, {opennre.PAIR: pair}))
-    return [Piece(str(path), number, text, f"{path}:{number}", metadata, record=True, original=line)]
+    return [Piece(path, number, text, f"{path}:{number}", metadata, record=True, original=line)]
 
 
-def read_text_table(header: Header, text_column: str) -> Iterator[Piece]:
-    names = column_names(header)
+def read_text_table(source: Source, text_column: str) -> Iterator[Piece]:
+    header = find_header(source, [text_column])
+    with header.explaining():
+        if key(text_column) not in header.keys:
+            raise CaseframeError(
+                f"{source} has no column named '{text_column}'. Found: {listed(header.names)}. "
+                "Name the one that holds the text with --text-column."
+            )
+    path, names = str(source), column_names(header)
     for line, cells in read_rows(header, lenient=True):
         if isinstance(cells, RecordError):
-            yield Piece(str(header.path), line, "", str(header.path), fault=str(cells))
+            yield Piece(path, line, "", path, fault=str(cells))
         else:
             record = {name.strip(): cell for name, cell in zip(names, cells, strict=True) if name.strip() or cell}
-            yield from read_record(record, header.path, line, text_column)
+            yield from read_record(record, path, line, text_column)
 
 
-def read_record(record: Mapping[str, Any], path: Path, line: int, text_column: str) -> Iterator[Piece]:
+def read_record(record: Mapping[str, Any], path: str, line: int, text_column: str) -> Iterator[Piece]:
     """A record is one document, named by its `id` if it has one. Its other fields are its metadata."""
     names = {key(name): name for name in record}
     if (column := names.get(key(text_column))) is None:
         raise RecordError(
-            f"{path}, line {line}: no field named '{text_column}'. Found: {', '.join(record)}. "
+            f"{path}, line {line}: no field named '{text_column}'. Found: {listed(record)}. "
             "Name the one that holds the text with --text-column."
         )
     if not isinstance(text := record[column] or "", str):
@@ -100,7 +108,7 @@ def read_record(record: Mapping[str, Any], path: Path, line: int, text_column: s
     document = metadata.get(names.get("id", "id")) or f"{path}:{line}"
     described = json.dumps(metadata, ensure_ascii=False)
     for _, part in parts(whole(text), PIECE_CHARACTERS):
-        yield Piece(str(path), line, part, document, described, record=True)
+        yield Piece(path, line, part, document, described, record=True)
 
 
 def whole(text: str) -> str:

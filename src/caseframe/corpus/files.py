@@ -1,22 +1,24 @@
-"""Finding input files and opening them as text."""
+"""Opening files and pipes as text."""
 
 import bz2
 import codecs
 import gzip
 import io
-import logging
 import lzma
 import os
+import shutil
+import sys
+import weakref
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO, TextIO
 
 from caseframe.errors import CaseframeError
-
-log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 Inputs = PathLike | Iterable[PathLike]
@@ -34,6 +36,7 @@ ENDINGS = {ending: form for form in Format for ending in form.value}
 WORKBOOK = ".xlsx"
 LONGEST_LINE = 100_000_000
 READABLE = f"{', '.join(ENDINGS)}, each also as {', '.join(OPENERS)}"
+STANDARD_INPUT = Path("-")
 
 
 def ending(path: Path) -> str:
@@ -42,36 +45,13 @@ def ending(path: Path) -> str:
     return Path(path.stem).suffix.lower() if suffix in OPENERS else suffix
 
 
-def format_of(path: Path) -> Format:
-    if not ending(path):
-        return Format.TEXT
-    if path.suffix.lower() == WORKBOOK:
-        return Format.TABLE
-    if ending(path) not in ENDINGS:
-        raise CaseframeError(f"{path}: can't read '{ending(path)}' files. Save it as one of {READABLE}.")
-    return ENDINGS[ending(path)]
-
-
 def as_paths(inputs: Inputs) -> list[Path]:
     return list(map(Path, [inputs] if isinstance(inputs, str | os.PathLike) else inputs))
 
 
-def find_files(inputs: Inputs) -> list[Path]:
-    """Every file once, with folders opened, in an order that does not depend on the one given."""
-    found: dict[Path, Path] = {}
-    for path in as_paths(inputs):
-        if not path.exists():
-            raise CaseframeError(f"{path} does not exist. Check the path.")
-        for file in files_in(path) if path.is_dir() else [path]:
-            format_of(file)
-            found.setdefault(file.resolve(), file)
-    if not found:
-        raise CaseframeError("No input was given. Name at least one file or folder.")
-    return [found[key] for key in sorted(found)]
-
-
-def no_text(paths: Sequence[Path]) -> CaseframeError:
-    return CaseframeError(f"There is no text in {', '.join(map(str, paths[:3]))}. Check the input.")
+def spell_path(path: PathLike) -> str:
+    """A path as text that a table can hold: a byte that is not UTF-8 becomes an escape such as \\xe9."""
+    return os.fspath(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def shareable(source: str | None) -> str | None:
@@ -79,56 +59,109 @@ def shareable(source: str | None) -> str | None:
 
     What is not on this disk, such as a hub model's name, stays whole.
     """
-    return Path(source).resolve().name if source and Path(source).exists() else source
+    return spell_path(Path(source).resolve().name) if source and Path(source).exists() else source
 
 
-def sorted_out(folder: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's visible files: those that can be read, and the others."""
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
-    return [path for path in visible if ending(path) in ENDINGS], [p for p in visible if ending(p) not in ENDINGS]
-
-
-def files_in(folder: Path) -> list[Path]:
-    readable, skipped = sorted_out(folder)
-    if not readable:
-        raise CaseframeError(f"{folder} holds no file that can be read. Readable: {READABLE}.")
-    if skipped:
-        log.warning("Skipped %d file(s) of other types in %s, such as %s.", len(skipped), folder, skipped[0].name)
-    return readable
-
-
-def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
-        if len(line) > LONGEST_LINE:
-            raise CaseframeError(f"{path}, line {number} has over {LONGEST_LINE:,} characters. Give a record a line.")
-        yield line
+def is_stream(path: Path) -> bool:
+    """Whether it can be read only once. On macOS that holds of /dev/stdin even where that is a file."""
+    special = path.exists() and not path.is_file() and not path.is_dir()
+    return special or path in (STANDARD_INPUT, Path("/dev/stdin")) or path.parent == Path("/dev/fd")
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
-    """Open a file, compressed or not. Faults met while it is read become clear errors."""
+def reading_faults(path: Path) -> Iterator[None]:
     try:
-        with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            yield file
+        yield
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise CaseframeError(f"{path} can't be read: {cause}. Check its path, and that it is whole.") from None
 
 
-@contextmanager
-def open_text(path: Path, encoding: str = "utf-8", *, newline: str | None = None) -> Iterator[TextIO]:
-    try:
-        codec = codecs.lookup(encoding).name
-    except LookupError:
-        raise CaseframeError(f"'{encoding}' is not an encoding. Try utf-8, cp1252 or utf-16.") from None
-    try:
-        with open_bytes(path) as file:
-            yield io.TextIOWrapper(file, "utf-8-sig" if codec == "utf-8" else codec, newline=newline)
-    except UnicodeError:
-        raise CaseframeError(
-            f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding, such as --encoding cp1252."
-        ) from None
+class Spool:
+    """All that came through a pipe, in a temporary file without a name, so that it can be read more than once."""
+
+    def __init__(self, path: Path) -> None:
+        self.file = TemporaryFile(buffering=0)  # noqa: SIM115
+        weakref.finalize(self, self.file.close)
+        with ExitStack() as stack:
+            with reading_faults(path):
+                pipe = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+            shutil.copyfileobj(pipe, stack.enter_context(self.open("wb")))
+
+    def open(self, mode: str = "rb") -> Any:
+        self.file.seek(0)
+        return open(self.file.fileno(), mode, closefd=False)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or a pipe. It has the `encoding` of `--encoding` if it is INPUT. Any other has None, and is UTF-8."""
+
+    path: Path
+    encoding: str | None = None
+    format: Format = Format.TEXT
+    spool: Spool | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, path: PathLike, encoding: str | None = None) -> "Source":
+        """With the format that its ending gives."""
+        path = Path(path)
+        form = Format.TABLE if path.suffix.lower() == WORKBOOK else ENDINGS.get(ending(path), Format.TEXT)
+        return cls(path, encoding, form, Spool(path) if is_stream(path) else None)
+
+    def __str__(self) -> str:
+        return "stdin" if self.path == STANDARD_INPUT else spell_path(self.path)
+
+    @property
+    def name(self) -> str:
+        return Path(str(self)).name
+
+    @property
+    def size(self) -> int:
+        return (os.fstat(self.spool.file.fileno()) if self.spool else self.path.stat()).st_size
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[BinaryIO]:
+        """Without any compression. Faults met while it is read become clear errors."""
+        with reading_faults(self.path), self.spool.open() if self.spool else self.path.open("rb") as file:
+            opener = OPENERS.get(self.path.suffix.lower())
+            yield opener(file, "rb") if opener else file
+
+    @contextmanager
+    def open_text(self, *, newline: str | None = None, errors: str = "strict") -> Iterator[TextIO]:
+        try:
+            codec = codecs.lookup(self.encoding or "utf-8").name
+            "".encode(codec)
+        except (LookupError, UnicodeError):
+            raise CaseframeError(f"'{self.encoding}' is not an encoding. Try utf-8, cp1252 or utf-16.") from None
+        try:
+            with (
+                self.open_bytes() as file,
+                io.TextIOWrapper(file, "utf-8-sig" if codec == "utf-8" else codec, errors, newline) as text,
+            ):
+                yield text
+        except UnicodeError:
+            raise self.not_text() from None
+
+    def not_text(self, example: str = "cp1252") -> CaseframeError:
+        remedy = (
+            f" Or, only if all of INPUT is in one other encoding, name that, such as --encoding {example}: "
+            "it covers every file of INPUT, and would garble those in UTF-8."
+        )
+        return CaseframeError(
+            f"{self} is not {self.encoding or 'utf-8'} text. Save it as UTF-8." + remedy * bool(self.encoding)
+        )
+
+
+def open_text(path: Path) -> AbstractContextManager[TextIO]:
+    """A file of priors or vectors. Those are opened anew by each part that needs them, so a pipe won't do."""
+    if is_stream(path):
+        raise CaseframeError(f"{path} is a pipe, and it must be read more than once. Save it as a file.")
+    return Source(path).open_text()
+
+
+def bounded_lines(file: TextIO, source: Source) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
+        if len(line) > LONGEST_LINE:
+            raise CaseframeError(f"{source}, line {number} has over {LONGEST_LINE:,} characters. Give a record a line.")
+        yield line

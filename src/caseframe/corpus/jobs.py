@@ -2,13 +2,13 @@
 
 import itertools
 import os
+import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 import loky
@@ -17,12 +17,16 @@ from caseframe.corpus import conllu, parser
 from caseframe.corpus.chunks import Chunk, read_chunks
 from caseframe.corpus.cluster import connect
 from caseframe.corpus.documents import PIECE_CHARACTERS, parts, whole
-from caseframe.corpus.files import no_text
+from caseframe.corpus.files import Source
+from caseframe.corpus.identification import checked_language
+from caseframe.corpus.inputs import no_text
 from caseframe.corpus.pipelines import find_pipeline
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed, Piece
-from caseframe.corpus.skipping import log_skipped, parse_skipping, with_remedy
-from caseframe.errors import CaseframeError, RecordError
+from caseframe.corpus.skipping import log_skipped, parse_skipping, with_remedy, without_sentences
+from caseframe.errors import CaseframeError, RecordError, TransientError
+from caseframe.events.aliases import with_aliases
+from caseframe.events.lists import overlong_lists
 from caseframe.progress import progress
 
 Result = TypeVar("Result")
@@ -33,16 +37,18 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 def read_chunk(chunk: Chunk, reading: Reading) -> tuple[Chunk, Parsed]:
     """The chunk, without any sentences that were skipped, and its tables."""
     if not chunk[0].columns:
-        parsed = parser.parse(chunk, find_pipeline(reading.language, reading.parser), reading.entities)
+        parsed = parser.parse(chunk, find_pipeline(reading.expected_language, reading.parser), reading.entities)
         parsed = replace(parsed, faults=tuple(piece.fault for piece in chunk if piece.fault))
     elif reading.skip_bad:
         chunk, parsed = parse_skipping(chunk)
     else:
         parsed = conllu.parse(chunk)
+    if faults := overlong_lists(parsed, reading.language):
+        if not reading.skip_bad:
+            raise RecordError(next(iter(faults.values())))
+        chunk, parsed = without_sentences(chunk, parsed, faults)
     if reading.aliases:
-        from caseframe.events.aliases import with_aliases
-
-        parsed = with_aliases(parsed, reading.aliases, reading.language)
+        parsed = with_aliases(parsed, reading.aliases, reading.expected_language)
     return chunk, parsed
 
 
@@ -70,7 +76,8 @@ def map_chunks(
                 # A lone chunk is parsed sooner than a process starts.
                 elif cluster or (not chunk[0].columns and len(first) > 1):
                     processes = processes or cluster or start_processes(workers, reading, pools)
-                    parsing = processes.submit(read_chunk, chunk, reading)
+                    with deaf_to_interrupts():
+                        parsing = processes.submit(read_chunk, chunk, reading)
                     window.append(threads.submit(lambda parsing: work(*parsing.result()), parsing))
                 else:
                     window.append(threads.submit(work_on, chunk, reading, work))
@@ -80,13 +87,15 @@ def map_chunks(
                 yield window.popleft().result()
         except RecordError as error:
             raise with_remedy(error) from None
+        except loky.BrokenProcessPool:
+            raise TransientError("A worker died, perhaps for lack of memory. Lower --workers, and run again.") from None
 
 
 def each_chunk(
-    paths: Sequence[Path], reading: Reading, work: Callable[[Chunk, Parsed], Result]
+    sources: Sequence[Source], reading: Reading, work: Callable[[Chunk, Parsed], Result]
 ) -> Iterator[tuple[Parsed, Result]]:
     """`map_chunks` over files, with a progress bar."""
-    results, tokens = map_chunks(read_chunks(paths, reading), reading, lambda chunk, p: (p, work(chunk, p))), 0
+    results, tokens = map_chunks(read_chunks(sources, reading), reading, lambda chunk, p: (p, work(chunk, p))), 0
     faults: list[str] = []
     with closing(results), progress("Labelling", "tokens") as bar:
         for parsed, result in results:
@@ -96,7 +105,7 @@ def each_chunk(
             yield parsed, result
     log_skipped(len(faults), faults)
     if not tokens:
-        raise no_text(paths)
+        raise no_text(sources)
 
 
 def parse_text(text: str, reading: Reading) -> Parsed:
@@ -104,15 +113,28 @@ def parse_text(text: str, reading: Reading) -> Parsed:
     if not isinstance(text, str):
         raise CaseframeError(f"Give the text as a string, not a {type(text).__name__}. For files, use label_files.")
     pieces = [Piece("text", 1, part, "text", record=True) for _, part in parts(whole(text), PIECE_CHARACTERS)]
-    return read_chunk(pieces or [Piece("text", 1, "", "text")], reading)[1]
+    return read_chunk(list(checked_language(pieces, reading)) or [Piece("text", 1, "", "text")], reading)[1]
 
 
 def start_processes(workers: int, reading: Reading, pools: ExitStack) -> Any:
     """These are not forked, which JAX forbids, and need no `__main__` guard."""
-    find_pipeline(reading.language, reading.parser)  # If it must be fetched, then only once.
+    find_pipeline(reading.expected_language, reading.parser)  # If it must be fetched, then only once.
     pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))
     pools.callback(pool.shutdown, kill_workers=True)
     return pool
+
+
+@contextmanager
+def deaf_to_interrupts() -> Iterator[None]:
+    """Ctrl-C reaches every process of a terminal's job. Workers started within this leave it to their parent."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def end_with(parent: int) -> None:

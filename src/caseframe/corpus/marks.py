@@ -46,6 +46,12 @@ def marked_layout(text: str) -> tuple[str, ...] | None:
     return next((columns for columns, sign in SIGNS.items() if sign.search(opening)), None)
 
 
+def has_own_roles(text: str) -> bool:
+    """Whether a file has roles as caseframe names them, in lower case. Treebanks have `ARG0`, `A0` or `Agent`."""
+    columns = marked_layout(text)
+    return bool(columns and re.search(rf"(?m)^\d+(?:\t[^\t\n]*){{{len(columns) - 1},}}\t[a-z]", text))
+
+
 def universal_tags(tags: pl.Series) -> pl.Series:
     def convert(tag: str) -> str:
         if tag in WORD_CLASSES:

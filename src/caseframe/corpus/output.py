@@ -1,17 +1,16 @@
 """Writing result tables, whole or not at all."""
 
-import errno
-import os
-import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from caseframe.corpus.files import sorted_out
+from caseframe.corpus.contents import is_own_output
+from caseframe.corpus.files import ENDINGS, Source, ending
+from caseframe.corpus.inputs import walk
+from caseframe.corpus.replacing import check_writable, replacing
 from caseframe.errors import CaseframeError
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
@@ -28,29 +27,18 @@ def check_output(path: Path | None, inputs: Iterable[Path] = (), *, also: tuple[
         raise CaseframeError(f"Can't write to {path}. Name a file that ends in {endings} or .parquet.")
     if not path.parent.is_dir():
         raise CaseframeError(f"Can't write {path}: the folder {path.parent} does not exist. Create it first.")
+    check_writable(path)
     check_distinct(path, inputs)
 
 
 def check_distinct(path: Path, inputs: Iterable[Path]) -> None:
-    files = (file for source in inputs for file in (sorted_out(source)[0] if source.is_dir() else [source]))
-    if path.exists() and any(file.exists() and path.samefile(file) for file in files):
+    """An earlier output in a folder of input is no input, and may be replaced."""
+    if not path.is_file():
+        return
+    replaceable = ending(path) not in ENDINGS or is_own_output(Source.of(path))
+    files = (file for given in inputs for file in ((() if replaceable else walk(given)) if given.is_dir() else [given]))
+    if any(file.exists() and path.samefile(file) for file in files):
         raise CaseframeError(f"{path} is also an input, and would be lost. Choose another output.")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path that takes the place of `path` if the block ends well."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    try:
-        yield draft
-        draft.replace(path)
-    except pl.exceptions.ComputeError as error:
-        # Polars reports a full disk as a fault of the Parquet file.
-        if re.search("os error|transport error", str(error)):
-            raise OSError(errno.EIO, "It can't be written", str(path)) from None
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def inert(text: pl.Expr) -> pl.Expr:
@@ -62,8 +50,8 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path | None, *, verbat
     """Write to `path`, or as TSV to standard output. `verbatim` names the user's own columns."""
     rows = table.lazy()
     if path is not None and path.suffix.lower() == ".parquet":
-        with replacing(path) as draft:
-            rows.sink_parquet(draft)
+        with replacing(path) as file:
+            rows.sink_parquet(file)
         return
     texts = [name for name, kind in rows.collect_schema().items() if kind == pl.String]
     # By position, since Polars reads some names as patterns. An empty string would be written as "".
@@ -75,13 +63,13 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path | None, *, verbat
     if path is None:
         sys.stdout.write(rows.collect().write_csv(separator="\t"))
         return
-    with replacing(path) as draft:
-        rows.sink_csv(draft, separator=SEPARATORS[path.suffix.lower()])
+    with replacing(path) as file:
+        rows.sink_csv(file, separator=SEPARATORS[path.suffix.lower()])
 
 
 def write_scratch(table: pl.DataFrame, path: Path) -> None:
-    with replacing(path) as draft:
-        table.write_parquet(draft, compression="lz4")
+    with replacing(path) as file:
+        table.write_parquet(file, compression="lz4")
 
 
 def write_tables(tables: Iterable[pl.DataFrame], path: Path | None) -> pl.DataFrame | None:

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +18,8 @@ from caseframe.errors import CaseframeError
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.strings import StringStore
     from spacy.tokens import Doc
-    from spacy.vocab import Vocab
 
 PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 PARAGRAPH_CHARACTERS = 10_000
@@ -76,7 +76,7 @@ def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -
             (sentence_of(text, pipeline) if given else text for text, given in distinct), batch_size=BATCH
         )
         parses = {text: doc.to_array(ATTRIBUTES) for text, doc in zip(distinct, docs, strict=True)}
-        tokens = token_table(arrays := [parses[text] for text in texts], pipeline.vocab)
+        tokens = token_table(arrays := [parses[text] for text in texts], pipeline.vocab.strings)
     lines = np.concatenate(
         [
             line + np.searchsorted(breaks, array[:, -1].astype(np.int64), side="right")
@@ -90,10 +90,10 @@ def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -
     return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.with_columns(line=lines))
 
 
-def token_table(arrays: Sequence[NDArray[Any]], vocabulary: "Vocab") -> pl.DataFrame:
+def token_table(arrays: Sequence[NDArray[Any]], strings: "StringStore | Mapping[int, str]") -> pl.DataFrame:
     """From the `ATTRIBUTES` of some Docs. The lines are left empty."""
     values = np.concatenate(arrays)
-    columns = {name: spell(values[:, n], vocabulary) for n, name in enumerate(STRINGS)}
+    columns = {name: spell(values[:, n], strings) for n, name in enumerate(STRINGS)}
     offset, opens, spaced, begins, _ = values[:, len(STRINGS) :].astype(np.int64).T
     starts, sentence = np.flatnonzero(opens == 1), np.cumsum(opens == 1) - 1
     token = np.arange(len(values)) - starts[sentence] + 1
@@ -122,6 +122,6 @@ def misc(entities: pl.Series, begins: np.ndarray, spaced: np.ndarray) -> pl.Expr
     return pl.concat_str(pl.lit(entity), pl.lit(space), separator="|", ignore_nulls=True).replace("", "_")
 
 
-def spell(hashes: NDArray[np.uint64], vocabulary: "Vocab") -> pl.Series:
+def spell(hashes: NDArray[np.uint64], strings: "StringStore | Mapping[int, str]") -> pl.Series:
     distinct, places = np.unique(hashes, return_inverse=True)
-    return pl.Series([vocabulary.strings[value] or "_" for value in distinct.tolist()]).gather(places)
+    return pl.Series([strings[value] or "_" for value in distinct.tolist()]).gather(places)

@@ -6,6 +6,8 @@ from typing import Any
 
 from caseframe.errors import CaseframeError
 
+MAX_WORKERS = 512
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
@@ -15,11 +17,13 @@ class Reading:
         CoNLL-U is recognised from its words unless this is set.
     parser: the name or folder of a spaCy pipeline.
     text_column: the column or field that holds the text in tables and JSON Lines.
+    encoding: that of every file of the input. Files that options name, such as aliases, are UTF-8.
     workers: how many chunks to work on at once; by default, one for each core.
     scheduler: the address of a Dask scheduler, whose workers then parse and extract.
     skip_bad: leave out malformed records and sentences, and count them.
     aliases: a table with the columns `alias` and `name`, or a mapping from aliases to names.
     entities: whether the parser also finds names. Whatever needs them turns this on.
+    model_language: that of the model which reads the text. It stands in for `language`, but is checked.
     """
 
     language: str | None = None
@@ -31,14 +35,15 @@ class Reading:
     skip_bad: bool = False
     aliases: Any = ()
     entities: bool = False
+    model_language: str | None = None
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers < 1:
-            raise CaseframeError(f"--workers must be at least 1, not {self.workers}.")
+        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
+            raise CaseframeError(f"--workers must be from 1 to {MAX_WORKERS}, not {self.workers}.")
         if self.aliases:
             from caseframe.corpus.aliases import read_aliases
 
-            object.__setattr__(self, "aliases", read_aliases(self.aliases, self.encoding))
+            object.__setattr__(self, "aliases", read_aliases(self.aliases))
         if self.language is not None:
             code = re.split("[-_]", self.language.strip().lower())[0]
             code = {"english": "en", "german": "de"}.get(code, code)
@@ -47,4 +52,8 @@ class Reading:
             object.__setattr__(self, "language", code)
 
     def or_language(self, language: str | None) -> "Reading":
-        return replace(self, language=self.language or language)
+        return replace(self, model_language=language)
+
+    @property
+    def expected_language(self) -> str | None:
+        return self.language or self.model_language

@@ -2,8 +2,10 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+
+import polars as pl
 
 from caseframe.corpus import conllu
 from caseframe.corpus.sentences import Parsed, Piece
@@ -26,7 +28,8 @@ def pieces_or_fault(read: Callable[[], Iterable[Piece]], source: str, line: int)
 def bad_sentences(sentences: Sequence[Piece]) -> Iterator[tuple[Piece, str]]:
     """By halving, so that a few faults in a large chunk cost little."""
     try:
-        conllu.parse(sentences)
+        if sentences:
+            conllu.parse(sentences)
     except RecordError as error:
         if len(sentences) == 1:
             yield sentences[0], str(error)
@@ -41,17 +44,39 @@ def parse_skipping(chunk: list[Piece]) -> tuple[list[Piece], Parsed]:
         return chunk, conllu.parse(chunk)
     except RecordError:
         pass
-    mended, faults = [], list[str]()
-    for piece in chunk:
-        lines, line, end = {}, piece.line, 0
-        for match in SENTENCE.finditer(piece.text):
-            line, end = line + piece.text.count("\n", end, match.start()), match.start()
-            lines[end] = replace(piece, line=line, text=match[0])
-        bad = dict(bad_sentences(list(lines.values()))) if lines else {}
-        faults += bad.values()
-        blanked = {start: NOT_COMMENT.sub("", own.text) for start, own in lines.items() if own in bad}
-        mended.append(replace(piece, text=SENTENCE.sub(lambda m, own=blanked: own.get(m.start(), m[0]), piece.text)))  # type: ignore[misc]
-    return mended, replace(conllu.parse(mended), faults=tuple(faults))
+    bad = {own: fault for piece in chunk for own, fault in bad_sentences(list(sentences_of(piece).values()))}
+    mended = [blanked(piece, lambda own: own in bad) for piece in chunk]
+    return mended, replace(conllu.parse(mended), faults=tuple(bad.values()))
+
+
+def sentences_of(piece: Piece) -> dict[int, Piece]:
+    """A piece for each sentence of CoNLL-U, by its offset."""
+    sentences, line, end = {}, piece.line, 0
+    for match in SENTENCE.finditer(piece.text):
+        line, end = line + piece.text.count("\n", end, match.start()), match.start()
+        sentences[end] = replace(piece, line=line, text=match[0])
+    return sentences
+
+
+def blanked(piece: Piece, is_bad: Callable[[Piece], bool]) -> Piece:
+    texts = {start: NOT_COMMENT.sub("", own.text) for start, own in sentences_of(piece).items() if is_bad(own)}
+    return replace(piece, text=SENTENCE.sub(lambda match: texts.get(match.start(), match[0]), piece.text))
+
+
+def without_sentences(chunk: list[Piece], parsed: Parsed, faults: Mapping[int, str]) -> tuple[list[Piece], Parsed]:
+    """The chunk and its tables, less the sentences that have these `faults`."""
+    dropped, all_faults = pl.col("sentence").is_in(list(faults)), (*parsed.faults, *faults.values())
+    if not chunk[0].columns:
+        renumbered = pl.col("sentence").rle_id().cast(pl.Int64)
+        sentences, tokens = (t.filter(~dropped).with_columns(renumbered) for t in (parsed.sentences, parsed.tokens))
+        return chunk, Parsed(sentences, tokens, all_faults)
+    places = set(parsed.sentences.filter(dropped).select("source", "line").rows())
+
+    def is_bad(own: Piece) -> bool:
+        return any((own.source, own.line + n) in places for n in range(own.text.count("\n") + 1))
+
+    mended = [blanked(piece, is_bad) for piece in chunk]
+    return mended, replace(conllu.parse(mended), faults=all_faults)
 
 
 def refusing(pieces: Iterable[Piece]) -> Iterator[Piece]:

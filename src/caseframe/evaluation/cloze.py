@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.files import Inputs
+from caseframe.corpus.inputs import find_files
 from caseframe.corpus.jobs import each_chunk
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
@@ -65,15 +66,16 @@ def choosers() -> dict[str, np.ndarray]:
 
 def evaluate_cloze(model: Model, inputs: Inputs, *, seed: int = 0, reading: Reading | None = None) -> pl.DataFrame:
     """The accuracy, in percent, of the model and its baselines. Give documents that the model was not trained on."""
-    paths, reading, systems = find_files(inputs), reading or Reading(), choosers()
+    reading = reading or Reading()
+    files, systems = find_files(inputs, reading), choosers()
     expectations, weights = model.expectations, np.column_stack(list(systems.values()))
 
     def hits(_: object, parsed: Parsed) -> list[np.ndarray]:
         items = cloze_items(expectations, parsed, reading.language, seed) if parsed.tokens.height else ()
         return [(features @ weights).argmax(0) == right for features, right in items if len(features)]
 
-    results = [hit for _, found in each_chunk(paths, reading.or_language(model.frames.language), hits) for hit in found]
+    results = [hit for _, found in each_chunk(files, reading.or_language(model.frames.language), hits) for hit in found]
     if not results:
-        raise CaseframeError(f"No argument in {paths[0]} occurs twice in its document. Give longer documents.")
+        raise CaseframeError(f"No argument in {files[0]} occurs twice in its document. Give longer documents.")
     accuracy = (100 * np.mean(results, 0)).round(2)
     return pl.DataFrame({"system": list(systems), "accuracy": accuracy, "arguments": len(results)})

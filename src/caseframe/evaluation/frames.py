@@ -3,7 +3,8 @@
 import polars as pl
 
 from caseframe.corpus.chunks import Chunk, read_chunks
-from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.files import Inputs
+from caseframe.corpus.inputs import find_files
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
@@ -18,17 +19,18 @@ def evaluate_frames(model: Frames, inputs: Inputs, *, reading: Reading | None = 
 
     `senses_b3` is within the verbs that have several labelled frames. `roles_b3` needs frame and role to agree.
     """
-    paths, reading = find_files(inputs), reading or Reading()
+    reading = reading or Reading()
+    files = find_files(inputs, reading)
 
     def label(_: Chunk, parsed: Parsed) -> tuple[pl.DataFrame, pl.DataFrame]:
         uses = model.find_uses(parsed, reading.language).only(IS_LABELLED & (pl.col("predicate_class") == "VERB"))
         frames = model.choose_frames(uses).with_columns(gold=uses.verbs["label"])
         return frames.with_columns(uses.verbs["verb"]), model.label_arguments(uses, frames).filter(IS_LABELLED)
 
-    marked = (chunk for chunk in read_chunks(paths, reading) if "marks" in chunk[0].columns)
+    marked = (chunk for chunk in read_chunks(files, reading) if "marks" in chunk[0].columns)
     results = [result for result in map_chunks(marked, reading, label) if result[0].height]
     if not results:
-        raise CaseframeError(f"{paths[0]} has no verbs with labelled frames. Give a file with a column of frames.")
+        raise CaseframeError(f"{files[0]} has no verbs with labelled frames. Give a file with a column of frames.")
     verbs, arguments = (model.shown(pl.concat(tables)) for tables in zip(*results, strict=True))
     ambiguous, rows = verbs.filter(pl.col("gold").n_unique().over("verb") > 1), []
     for system, (frame, role) in {"model": ("frame", "role"), "lemma": ("verb", "relation")}.items():

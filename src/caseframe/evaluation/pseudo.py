@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.files import Inputs
+from caseframe.corpus.inputs import Files, find_files
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.pipeline import gather, load_start
@@ -125,7 +126,7 @@ def corrupt(
 
 
 def evaluate_pseudo(
-    inputs: Inputs,
+    inputs: Inputs | Files,
     *,
     preferences: PreferenceSettings | None = None,
     folds: int = 10,
@@ -139,8 +140,9 @@ def evaluate_pseudo(
     """
     settings = preferences or PreferenceSettings()
     start = load_start(settings)
+    reading = reading or Reading()
     with TemporaryDirectory() as scratch:
-        counts = gather(find_files(inputs), Path(scratch), reading or Reading(), columns or {}).counts
+        counts = gather(find_files(inputs, reading), Path(scratch), reading, columns or {}).counts
     rows = [
         {"system": system, "corruption": kind, "accuracy": accuracy, "tuples": fold.tests[kind][0].height}
         for fold in make_folds(tuple_types(counts, slots, settings.min_count), folds, settings.seed)

@@ -1,15 +1,15 @@
 """Agreement between a model's scores and people's ratings."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from caseframe.corpus.files import find_files
-from caseframe.corpus.tables import key
+from caseframe.corpus.files import Source
+from caseframe.corpus.headers import key
 from caseframe.errors import CaseframeError
-from caseframe.preferences.model import Preferences, slot_words, strings
+from caseframe.preferences.columns import slot_columns, slot_words, strings
+from caseframe.preferences.model import Preferences
 from caseframe.preferences.slots import HEADS
 from caseframe.preferences.stimuli import read_stimuli
 
@@ -40,7 +40,7 @@ def evaluate_ratings(
     if len(wrong := (~ratings.is_finite().fill_null(False) & ~missing).arg_true()):
         place = f"row {wrong[0] + 1}" if lines is None else f"line {lines[wrong[0]]}"
         raise CaseframeError(f"{place}: the rating '{cells[wrong[0]]}' is not a number. Correct it, or leave it empty.")
-    scored = model.score_columns(slot_words(table, columns))
+    scored = model.score_columns(slot_words(table, slot_columns(table, columns, "The table")))
     head = pl.coalesce(pl.col(f"^({'|'.join(HEADS)})_lemma$"), pl.lit(None, pl.String))
     rated = scored.with_columns(rating=ratings, head=head).filter(~missing)
     known = rated.drop_nulls("score")
@@ -64,17 +64,17 @@ def evaluate_ratings(
 
 
 def evaluate_files(
-    model: Preferences, paths: Sequence[Path], rating: str, columns: Mapping[str, str], encoding: str
+    model: Preferences, sources: Sequence[Source], rating: str, columns: Mapping[str, str]
 ) -> pl.DataFrame:
     """`evaluate_ratings` for each file."""
     results = []
-    for path in find_files(paths):
-        stimuli = read_stimuli(path, columns, encoding)
+    for source in sources:
+        stimuli = read_stimuli(source, columns)
         try:
             figures = evaluate_ratings(
                 model, stimuli.table, rating=rating, columns=stimuli.columns, lines=stimuli.lines
             )
         except CaseframeError as error:
-            raise CaseframeError(f"{path}: {error}") from None
-        results.append(figures.select(pl.lit(str(path)).alias("file"), pl.all()))
+            raise CaseframeError(f"{source}: {error}") from None
+        results.append(figures.select(pl.lit(str(source)).alias("file"), pl.all()))
     return pl.concat(results)

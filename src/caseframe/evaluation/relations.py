@@ -3,7 +3,8 @@
 import polars as pl
 
 from caseframe.corpus.chunks import Chunk
-from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.files import Inputs
+from caseframe.corpus.inputs import find_files
 from caseframe.corpus.jobs import each_chunk
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
@@ -16,7 +17,7 @@ from caseframe.relations.pairs import find_pairs
 
 def evaluate_relations(model: Relations, inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame:
     """A row for the model and one for the pair of entity types, on the pairs that have a `relation`."""
-    paths = find_files(inputs)
+    files = find_files(inputs, model.parsing(reading))
 
     def label(_: Chunk, parsed: Parsed) -> pl.DataFrame:
         pairs = find_pairs(parsed, (reading or Reading()).language, links=False).only(pl.col("label").is_not_null())
@@ -25,10 +26,10 @@ def evaluate_relations(model: Relations, inputs: Inputs, *, reading: Reading | N
             "label", model="cluster", types=reader.types("head") + " " + reader.types("tail")
         )
 
-    table = pl.concat(table for _, table in each_chunk(paths, model.parsing(reading), label))
+    table = pl.concat(table for _, table in each_chunk(files, model.parsing(reading), label))
     if table.is_empty():
         raise CaseframeError(
-            f'{paths[0]} has no labelled pairs. Give JSON Lines with "token", "h", "t" and "relation".'
+            f'{files[0]} has no labelled pairs. Give JSON Lines with "token", "h", "t" and "relation".'
         )
     rows = []
     for system in ("model", "types"):

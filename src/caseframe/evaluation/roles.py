@@ -3,7 +3,8 @@
 import polars as pl
 
 from caseframe.corpus.chunks import read_chunks
-from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.files import Inputs
+from caseframe.corpus.inputs import find_files
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
@@ -27,10 +28,11 @@ def evaluate_roles(model: Roles, inputs: Inputs, *, reading: Reading | None = No
 
     `accuracy` is given for a model that uses the files' own names of roles.
     """
-    paths, reading = find_files(inputs), reading or Reading()
+    reading = reading or Reading()
+    files = find_files(inputs, reading)
 
     def arguments(*, neutral: bool) -> pl.DataFrame:
-        marked = (chunk for chunk in read_chunks(paths, reading) if "marks" in chunk[0].columns)
+        marked = (chunk for chunk in read_chunks(files, reading) if "marks" in chunk[0].columns)
         tables = map_chunks(
             marked, reading, lambda _, parsed: find_instances(parsed, reading.language, neutral=neutral)
         )
@@ -38,7 +40,7 @@ def evaluate_roles(model: Roles, inputs: Inputs, *, reading: Reading | None = No
 
     neutral = arguments(neutral=True)
     if neutral.filter(IS_LABELLED).is_empty():
-        raise CaseframeError(f"{paths[0]} has no verbs with labelled roles. Give Universal Propositions or CoNLL-2009.")
+        raise CaseframeError(f"{files[0]} has no verbs with labelled roles. Give Universal Propositions or CoNLL-2009.")
     systems = {
         "model": model.shown(
             apply(model.labellers, neutral if model.settings.priors == NONE else arguments(neutral=False))

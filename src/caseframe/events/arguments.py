@@ -117,6 +117,18 @@ class Arguments:
 
     def links(self) -> pl.DataFrame:
         """A row for each argument: the tokens of its predicate, itself and its preposition, and its slot."""
+        links = self.first_links()
+        return pl.concat([links, self.conjuncts(links)]).with_columns(
+            preposition=pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
+        )
+
+    def count_links(self) -> np.ndarray:
+        """For each token, at most how many `links` it has as a predicate, without making them."""
+        links, listed = self.first_links(), np.bincount(self.tree.climb(self.later_conjuncts()))
+        return np.bincount(links["predicate"].to_numpy(), listed[links["argument"].to_numpy()], self.tree.none)
+
+    def first_links(self) -> pl.DataFrame:
+        """The links to the first of each list of arguments."""
         tree, clauses = self.tree, self.clauses
         verb, passive = clauses.predicate, clauses.passive
         has_object = self.object != tree.none
@@ -146,7 +158,7 @@ class Arguments:
         ]
         slot = np.concatenate([np.full(len(tokens), slot) for slot, _, tokens in groups])
         predicate, word = (np.concatenate([group[n] for group in groups]) for n in (1, 2))
-        links = pl.DataFrame(
+        return pl.DataFrame(
             {
                 "predicate": predicate,
                 "slot": slot,
@@ -155,15 +167,15 @@ class Arguments:
                 "excluded": np.zeros(len(word), bool),
             }
         ).filter(~stranded[word] & (self.referent[word] != tree.none))
-        links = pl.concat([links, self.conjuncts(links)])
-        return links.with_columns(
-            preposition=pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(tree.none)
-        )
+
+    def later_conjuncts(self) -> Mask:
+        tree, predicate = self.tree, self.clauses.predicate
+        return tree.having(R.CONJUNCT) & (predicate == predicate[tree.head]) & ~tree.upos.among("ADP PUNCT CCONJ")
 
     def conjuncts(self, links: pl.DataFrame) -> pl.DataFrame:
         """The same links again for each later conjunct of an argument."""
         tree, predicate = self.tree, self.clauses.predicate
-        later = tree.having(R.CONJUNCT) & (predicate == predicate[tree.head]) & ~tree.upos.among("ADP PUNCT CCONJ")
+        later = self.later_conjuncts()
         tokens = np.flatnonzero(later)
         prepositioned = tree.climb(later & (self.preposition == tree.none))
         conjuncts = pl.DataFrame(

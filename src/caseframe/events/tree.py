@@ -26,7 +26,7 @@ class Column:
         categories = pl.Categories.random()
         coded = strings.cast(pl.Categorical(categories))
         distinct = categories.to_series()
-        self.codes = np.append(coded.to_physical().to_numpy(), len(distinct)).astype(np.intp, copy=False)
+        self.codes = np.concatenate([coded.to_physical().to_numpy(), [len(distinct)]], dtype=np.intp)
         self.values = distinct.str.to_lowercase() if lower else distinct
 
     def spread(self, by_value: pl.Series) -> Mask:

@@ -26,7 +26,7 @@ class Fillers:
         vocabulary, weights = model.vocabularies[VECTORS], model.weights
         [learnt] = model.vocabularies["words"].rows(vocabulary.entries.select(word="value"))
         vectors = sum(weights["senses"][rows] for rows in model.vocabularies["senses"].rows(senses))
-        words = weights[VECTORS] + weights["words"][np.append(0, learnt)]
+        words = weights[VECTORS] + weights["words"][np.pad(learnt, (1, 0))]
         return cls(vocabulary, words, np.asarray(vectors), weights["role_projections"])
 
     def expectations(self, senses: np.ndarray, posteriors: np.ndarray) -> Vectors:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from caseframe.errors import CaseframeError
 from caseframe.learning.parts import Decoder, Encoder
-from caseframe.learning.settings import check_settings
+from caseframe.learning.settings import check_methods, check_settings
 
 FrameMethod = Literal["joint", "verbs", "lemma"]
 
@@ -43,5 +43,5 @@ class FrameSettings:
             raise CaseframeError(
                 "--method lemma gives each verb a frame. Leave out --frames, --pretrained and --start."
             )
-        if self.passes and self.method != "joint":
-            raise CaseframeError(f"--passes works with --method joint, not {self.method}.")
+        object.__setattr__(self, "decoders", tuple(self.decoders or ()))
+        check_methods(self, dict.fromkeys(("passes", "encoder", "decoders"), ("joint",)))

@@ -145,7 +145,7 @@ def corpus_views(
 ) -> list[View]:
     vocabulary, vectors = words
     verbs = Vocabulary.of(uses.verbs, [("verb",)])
-    own = vectors[np.append(0, vocabulary.rows(verbs.entries.select(word="value"))[0])]
+    own = vectors[np.pad(vocabulary.rows(verbs.entries.select(word="value"))[0], (1, 0))]
     return [
         *(counted_view(kind, uses, pool, most_features, random) for kind in COUNTED),
         Worded(vocabulary, vectors, np.eye(GROUP_COUNT * vectors.shape[1], dtype=np.float32)),

@@ -13,7 +13,6 @@ import polars as pl
 from caseframe.corpus.sentences import Parsed, spell_sentences
 from caseframe.frames.model import Frames
 from caseframe.frames.uses import KEY
-from caseframe.inference.fragments import mended
 from caseframe.inference.paraphrases import Paraphrase, paraphrases
 from caseframe.inference.pronouns import REACH, follow_pronouns
 from caseframe.inference.questions import Question, Wording
@@ -95,13 +94,13 @@ class Matcher:
             found = np.intersect1d(found, anchored[:, None] + np.arange(3 * REACH))
         return pl.Series(np.unique(found[:, None] - np.arange(3 * REACH)))
 
-    def humanity(self, noun: str) -> float:
-        if self.frames.fillers is None:
-            return 0
-        own, person, thing = unit_rows(
-            self.frames.fillers.vectors(pl.Series([noun, self.wording.persons, self.wording.things]))
-        )
-        return float(np.clip(4 * own @ (person - thing), -1, 1))
+    def humanity(self, nouns: pl.Series) -> dict[str, float]:
+        """For each noun, from -1 for a thing to 1 for a person."""
+        if (fillers := self.frames.fillers) is None:
+            return dict.fromkeys(nouns, 0)
+        person, thing = unit_rows(fillers.vectors(pl.Series([self.wording.persons, self.wording.things])))
+        degrees = (4 * unit_rows(fillers.vectors(nouns)) @ (person - thing)).clip(-1, 1)
+        return dict(zip(nouns, degrees.tolist(), strict=True))
 
     def slot(self, argument: Argument) -> str:
         return self.wording.recipient if argument["slot"] == RECIPIENT else argument["slot"]
@@ -191,8 +190,8 @@ class Matcher:
     def answers(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
         rows = []
         if (parsed := parsed.only(self.relevant(parsed.tokens))).tokens.height:
-            scenes = find_scenes(self.frames, mended(parsed), language)
-            arguments = with_misattached(follow_pronouns(scenes, self.humanity), scenes)
+            scenes = find_scenes(self.frames, parsed, language)
+            arguments = with_misattached(follow_pronouns(scenes, self.humanity(scenes.words["key"].unique())), scenes)
             arguments = arguments.filter(pl.col("phrase").is_in(self.paraphrases) | pl.col("verb").is_in(self.verbs))
             for _, event in itertools.groupby(arguments.iter_rows(named=True), lambda argument: argument["use"]):
                 for found, score, grounds, guessed in self.matches(list(event)):

@@ -1,6 +1,6 @@
 """Following personal pronouns of the third person to a noun shortly before."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -17,7 +17,7 @@ COPIED = ("key", "text", "entity", "upos")
 Word = dict[str, Any]
 
 
-def suits(pronoun: Word, noun: Word, humanity: Callable[[str], float]) -> float | None:
+def suits(pronoun: Word, noun: Word, humanity: Mapping[str, float]) -> float | None:
     """How well a noun serves as the antecedent, or None if it can't."""
     if None not in (numbers := {pronoun["number"], noun["number"]}) and len(numbers) > 1:
         return None
@@ -32,11 +32,11 @@ def suits(pronoun: Word, noun: Word, humanity: Callable[[str], float]) -> float 
     if noun["upos"] == "PROPN":
         human = 1.0 if noun["entity"] in PERSONS else 0.5 if noun["slot"] in SALIENCE else -1.0
     else:
-        human = humanity(noun["key"])
+        human = humanity[noun["key"]]
     return score + 1.5 * (-human if pronoun["gender"] == "Neut" else human)
 
 
-def follow_pronouns(scenes: Scenes, humanity: Callable[[str], float]) -> pl.DataFrame:
+def follow_pronouns(scenes: Scenes, humanity: Mapping[str, float]) -> pl.DataFrame:
     """The arguments, with each pronoun's antecedent in its place. `humanity` runs from -1 for a thing to 1."""
     feats = pl.col("feats")
     personal = (pl.col("upos") == "PRON") & feats.str.contains("Person=3") & ~feats.str.contains("Poss=Yes|Reflex=Yes")

@@ -10,7 +10,6 @@ from caseframe.corpus.jobs import parse_text
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.frames.model import Frames
-from caseframe.inference.fragments import mended
 from caseframe.inference.scenes import find_scenes
 
 Asked = Literal["who", "what", "where", "when"]
@@ -144,12 +143,12 @@ def statement(tokens: pl.DataFrame, wording: Wording, verbs: Container[str]) -> 
 
 
 def read_question(text: str, frames: Frames, reading: Reading) -> Question:
-    wording, tokens = wording_of(reading.language), parse_text(text.strip(), reading).tokens
+    wording, tokens = wording_of(reading.expected_language), parse_text(text.strip(), reading).tokens
     if tokens.is_empty():
         raise CaseframeError('The question is empty. Ask one such as "Who bought the mill?"')
     asked = opening(tokens, wording)[0]
     spelt, token = statement(tokens, wording, frames.senses.table["verb"])
-    arguments = find_scenes(frames, mended(parse_text(spelt, reading)), reading.language).arguments
+    arguments = find_scenes(frames, parse_text(spelt, reading), reading.expected_language).arguments
     if arguments.is_empty():
         raise CaseframeError(f"No verb with an argument was found in '{text}'. Put the question in another way.")
     empty = arguments.filter(pl.col("argument_token") == (token or 0)).tail(1)

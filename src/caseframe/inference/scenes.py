@@ -58,7 +58,7 @@ def describe_words(tree: Tree) -> pl.DataFrame:
         ),
         heads=(heads == tree.index)[:-1],
         preposition=spell_prepositions(tree, preposition),
-        parent=np.append(tokens["token"].to_numpy(), 0)[tree.head[:-1]],
+        parent=np.pad(tokens["token"].to_numpy().astype(np.int64), (0, 1))[tree.head[:-1]],
         negated=clauses.negated[:-1],
         reality=reality[tree.climb(clauses.shares_auxiliaries)][:-1],
     )

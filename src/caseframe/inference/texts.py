@@ -7,7 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from caseframe.corpus.files import Inputs, find_files
+from caseframe.corpus.files import Inputs
+from caseframe.corpus.inputs import MANIFEST, find_files
 from caseframe.corpus.jobs import each_chunk, parse_text
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Parsed
@@ -16,7 +17,6 @@ from caseframe.inference import gaps
 from caseframe.inference.answers import Matcher, answer
 from caseframe.inference.questions import read_question, wording_of
 from caseframe.model import Model, load
-from caseframe.storage.folders import MANIFEST
 
 Text = Inputs | Model | None
 
@@ -40,7 +40,8 @@ def chunks_of(text: Text, held: Model | None, reading: Reading, having: Sequence
             raise CaseframeError("The text is empty.")
         return iter([parsed])
     assert text is not None and not isinstance(text, Model)
-    return (parsed for parsed, _ in each_chunk(find_files(text), reading, lambda *_: None) if parsed.tokens.height)
+    chunks = each_chunk(find_files(text, reading), reading, lambda *_: None)
+    return (parsed for parsed, _ in chunks if parsed.tokens.height)
 
 
 def ask(model: Model, question: str, text: Text, reading: Reading, top: int | None) -> pl.DataFrame:
@@ -50,7 +51,7 @@ def ask(model: Model, question: str, text: Text, reading: Reading, top: int | No
     preferences = model.preferences if "preferences" in model.parts else None
     preferences = preferences if preferences and "object" in preferences.lexicon.tables else None
     asked = read_question(question, model.frames, parsing)
-    matcher = Matcher(asked, wording_of(parsing.language), model.frames, preferences, model.entailments)
+    matcher = Matcher(asked, wording_of(parsing.expected_language), model.frames, preferences, model.entailments)
     return model.frames.shown(answer(matcher, chunks_of(text, held, parsing, matcher.anchors()), reading.language, top))
 
 

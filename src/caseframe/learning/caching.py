@@ -9,8 +9,8 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.output import replacing
 from caseframe.corpus.pipelines import cache_folder
+from caseframe.corpus.replacing import replacing
 from caseframe.progress import progress
 
 Item = TypeVar("Item")
@@ -42,8 +42,8 @@ def cached(model: str, kind: object, items: Sequence[Item], compute: Callable[[l
             for start in range(0, len(lacking), ITEMS_IN_FILE):
                 rows = lacking[start : start + ITEMS_IN_FILE]
                 vectors = [row.astype(np.float16).tobytes() for row in compute([items[row] for row in rows])]
-                with replacing(folder / f"{digest(keys[rows].to_list()).hex()}.parquet") as draft:
-                    pl.DataFrame({"key": keys[rows], "vectors": vectors}).write_parquet(draft, compression="lz4")
+                with replacing(folder / f"{digest(keys[rows].to_list()).hex()}.parquet") as file:
+                    pl.DataFrame({"key": keys[rows], "vectors": vectors}).write_parquet(file, compression="lz4")
                 bar.update(len(rows))
         found = keys.to_frame().join(stored("key", "vectors"), on="key", maintain_order="left")["vectors"]
     return np.frombuffer(b"".join(found), np.float16).reshape(len(keys), -1).astype(np.float32)

@@ -5,11 +5,12 @@ a file read, or a download started, that the user has not asked for.
 """
 
 import hashlib
+import os
 from pathlib import Path
 
 from caseframe.corpus.files import PathLike, shareable
-from caseframe.corpus.output import replacing
 from caseframe.corpus.pipelines import cache_folder
+from caseframe.corpus.replacing import replacing
 from caseframe.errors import CaseframeError
 
 
@@ -28,14 +29,14 @@ def allow(source: PathLike) -> str:
     """Let models use this pretrained model, file or folder. Training with it does that too. Gives its name."""
     path, name = Path(source), name_of(str(source))
     record_of(name).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with replacing(record_of(name)) as draft:
-        draft.write_text(str(path.resolve() if path.exists() else source), encoding="utf-8")
+    with replacing(record_of(name)) as file:
+        file.write(os.fsencode(path.resolve() if path.exists() else source))
     return name
 
 
 def allowed(name: str) -> str:
     """Where the source of that name is."""
-    if not record_of(name).exists() or name_of(source := record_of(name).read_text(encoding="utf-8")) != name:
+    if not record_of(name).exists() or name_of(source := os.fsdecode(record_of(name).read_bytes())) != name:
         raise CaseframeError(
             f"This model needs the pretrained '{name}', which is outside its folder. "
             "To let it be read, give its name or path to `caseframe allow`."

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from caseframe.corpus.files import open_bytes, open_text
+from caseframe.corpus.files import Source, open_text
 from caseframe.errors import CaseframeError
 from caseframe.learning.caching import cached
 
@@ -19,6 +20,9 @@ log = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
 VECTOR_FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz")
+HUB_PACKAGES = ("torch", "transformers", "sentence_transformers")
+# `transformers` swaps its module for another as it is imported, and a thread that imports it meanwhile gets the first.
+IMPORTING = threading.RLock()
 
 
 def check_pretrained(source: str) -> None:
@@ -47,15 +51,20 @@ def pretrained_vectors(source: str, words: Sequence[str], *, needed: bool = True
 
 @contextmanager
 def loading(model: str) -> Iterator[None]:
-    """Turn the faults of importing and loading a hub model into clear errors."""
+    """Import and load a hub model in one thread at a time, and turn the faults of that into clear errors."""
     try:
-        yield
-    except ImportError:
+        with IMPORTING:
+            yield
+    except ImportError as error:
+        if isinstance(error, ModuleNotFoundError) and error.name in HUB_PACKAGES:
+            raise CaseframeError(
+                f"'{model}' is not a file, and a hub model needs another package: pip install sentence-transformers"
+            ) from None
         raise CaseframeError(
-            f"'{model}' is not a file, and a hub model needs another package: pip install sentence-transformers"
-        ) from None
+            f"'{model}' can't be loaded, since an import fails: {error}. Install {', '.join(HUB_PACKAGES)} again."
+        ) from error
     except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
+        cause = str(error).partition("\n")[0]
         raise CaseframeError(f"'{model}' is neither a file nor a model that can be loaded: {cause}") from None
 
 
@@ -116,7 +125,7 @@ def read_plain(path: Path, wanted: set[str] | None) -> Iterator[tuple[str, Vecto
 
 
 def read_binary(path: Path, wanted: set[str] | None) -> Iterator[tuple[str, Vectors]]:
-    with open_bytes(path) as file:
+    with Source(path).open_bytes() as file:
         try:
             count, width = map(int, file.readline(100).split())
             for _ in range(count):

@@ -8,16 +8,17 @@ repeat no slot outside a set therefore counts each tuple of that set once.
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.files import Format, format_of
-from caseframe.corpus.tables import Header, find_header, key, read_table
+from caseframe.corpus.contents import names_tuples
+from caseframe.corpus.files import Format, Source
+from caseframe.corpus.headers import Header, find_header, key
 from caseframe.errors import CaseframeError
 from caseframe.learning.counting import Tally, add_up
-from caseframe.preferences.slots import ARGUMENTS, BITS, CLASSES, SLOTS, slot_columns, tidy
+from caseframe.preferences.slots import ARGUMENTS, BITS, CLASSES, SLOTS, tidy
+from caseframe.preferences.stimuli import read_tuples
 from caseframe.storage.corpus import Corpus
 
 COUNT_SCHEMA = pl.Schema({**dict.fromkeys(SLOTS, pl.Categorical()), "repeats": pl.UInt8(), "count": pl.Int64()})
@@ -108,28 +109,26 @@ def count_forms(corpus: Corpus) -> pl.DataFrame:
     )
 
 
-def tuple_header(path: Path, columns: Mapping[str, str], text_column: str, encoding: str) -> Header | None:
+def tuple_header(source: Source, columns: Mapping[str, str], text_column: str) -> Header | None:
     """The header of a table of tuples, or None for any other input."""
-    if format_of(path) is not Format.TABLE:
+    if source.format is not Format.TABLE:
         return None
     slots = {*SLOTS, *map(key, filter(None, columns.values()))}
-    header = find_header(path, [*slots, "count", text_column], encoding)
-    names = set(map(key, header.names))
-    # A table of letters may well have a `subject` and a `recipient`.
-    headed = bool(columns) or "verb" in names or {"noun", "adjective"} <= names
-    if headed and key(text_column) in names and not columns:
+    header = find_header(source, [*slots, "count", text_column])
+    headed = bool(columns) or names_tuples(header.keys)
+    if headed and key(text_column) in header.keys and not columns:
         if text_column != "text":
             return None
         raise CaseframeError(
-            f"{path} has both a text column and slots, so it may be a corpus or a table of tuples. "
+            f"{source} has both a text column and slots, so it may be a corpus or a table of tuples. "
             "For tuples, name a slot (--column verb=verb). For text, rename the slots' columns."
         )
     return header if headed else None
 
 
 def count_table(header: Header, columns: Mapping[str, str]) -> pl.DataFrame:
-    table, lines = read_table(header)
-    slots = slot_columns(header.names, columns, str(header.path))
+    tuples = read_tuples(header, columns)
+    table, lines, slots = tuples.table, tuples.lines, {slot: name for slot, name in tuples.columns.items() if name}
     counted = next((table[name] for name in table.columns if key(name) == "count"), None)
     counts = pl.repeat("1", table.height, eager=True) if counted is None else counted.str.strip_chars()
     numbers = counts.cast(pl.Float64, strict=False)
@@ -137,11 +136,11 @@ def count_table(header: Header, columns: Mapping[str, str]) -> pl.DataFrame:
     whole = numbers.is_between(0, 1e12) & (numbers == numbers.floor()) & ~counts.str.contains(r"\.\d{3}$")
     if len(wrong := (~whole.fill_null(False)).arg_true()):
         raise CaseframeError(
-            f"{header.path}, line {lines[wrong[0]]}: the count '{counts[wrong[0]]}' is not a whole number. "
+            f"{header.source}, line {lines[wrong[0]]}: the count '{counts[wrong[0]]}' is not a whole number. "
             "Write it in digits alone, such as 1200."
         )
     words = pl.DataFrame({slot: table[name] for slot, name in slots.items()}).select(tidy(pl.all()))
-    return count_tuples(words.with_columns(count=numbers), str(header.path))
+    return count_tuples(words.with_columns(count=numbers), str(header.source))
 
 
 def count_tuples(tuples: pl.DataFrame, source: str) -> pl.DataFrame:

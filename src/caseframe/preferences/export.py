@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.output import replacing
+from caseframe.corpus.replacing import replacing
 from caseframe.errors import CaseframeError
 
 ENDINGS = (".txt", ".vec", ".bin")
@@ -18,7 +18,7 @@ def write_word2vec(words: pl.Series, vectors: np.ndarray, path: Path) -> None:
     words = words.str.replace_all(r"\s", "_")
     kept = words.is_first_distinct()
     words, vectors = words.filter(kept), vectors[kept.to_numpy()].astype("<f4")
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(path) as file:
         file.write("{} {}\n".format(*vectors.shape).encode())
         if path.suffix.lower() == ".bin":
             file.writelines(

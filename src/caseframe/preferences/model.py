@@ -12,20 +12,23 @@ import polars as pl
 
 from caseframe.corpus.files import PathLike
 from caseframe.corpus.tables import free_name
-from caseframe.errors import CaseframeError
+from caseframe.errors import CaseframeError, listed
+from caseframe.preferences.columns import slot_columns, slot_words
 from caseframe.preferences.counts import once
 from caseframe.preferences.export import write_word2vec
 from caseframe.preferences.lexicon import Lexicon, near_spellings
 from caseframe.preferences.methods import METHODS
 from caseframe.preferences.scorer import Ids, Scorer, Weights
 from caseframe.preferences.settings import PreferenceSettings
-from caseframe.preferences.slots import SLOTS, check_combination, check_slot, slot_columns, tidy
+from caseframe.preferences.slots import SLOTS, check_combination, check_slot, tidy
 
 log = logging.getLogger(__name__)
 
 Table = TypeVar("Table")
 Order = Literal["score", "association", "probability", "frequency"]
 GRID_CELLS = 8_000_000
+# What people type for a missing word. A parser may have taken it for a noun.
+PLACEHOLDER = r"^[-–—_.?]+$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +64,11 @@ class Preferences:
             raise CaseframeError('Give either words, as in score(verb="drink", object="tea"), or a table and options.')
         if table is None:
             return self.score_words(words)
-        added = self.score_columns(slot_words(table, columns), target)
+        if isinstance(table, pl.LazyFrame) or not hasattr(table, "columns"):
+            raise CaseframeError(f"Give a Polars or pandas DataFrame, not a {type(table).__name__}.")
+        slots = slot_columns(table, columns, "The table")
+        added = self.score_columns(slot_words(table, slots), target)
+        log_scored(added, slots)
         added.columns = [free_name(name, list(map(str, table.columns))) for name in added.columns]
         if isinstance(table, pl.DataFrame):
             return table.hstack(added)
@@ -102,7 +109,7 @@ class Preferences:
         coded = words.cast(pl.Categorical(categories))
         slot, distinct = words.name, categories.to_series()
         tidied = pl.select(tidy(pl.lit(distinct))).to_series()
-        found = self.lexicon.resolve(slot, tidied)
+        found = self.lexicon.resolve(slot, tidied).scatter(tidied.str.contains(PLACEHOLDER).arg_true(), None)
         unknown = pl.select(pl.when(found.is_null()).then(tidied)).to_series()
         if slot not in self.lexicon.tables and unknown.count():
             log.warning(f"This model has no {slot} slot. Leave it out with --column {slot}=")
@@ -235,20 +242,14 @@ class Preferences:
         return np.exp(logs), logs - self.scorer.log_prior(target)[words]
 
 
-def slot_words(table: Any, columns: Mapping[str, str] | None) -> pl.DataFrame:
-    """The columns of a Polars or pandas table that fill slots, under the names of those."""
-    if isinstance(table, pl.LazyFrame) or not hasattr(table, "columns"):
-        raise CaseframeError(f"Give a Polars or pandas DataFrame, not a {type(table).__name__}.")
-    names = list(map(str, table.columns))
-    slots = slot_columns(names, columns, "The table")
-    return pl.DataFrame({slot: strings(table, names.index(name)) for slot, name in slots.items()})
-
-
-def strings(table: Any, place: int) -> pl.Series:
-    """A column of a Polars or pandas table, with null for a missing value."""
-    if isinstance(table, pl.DataFrame):
-        return table.to_series(place).cast(pl.String)
-    return pl.Series(table.iloc[:, place].astype("string").to_numpy(object, na_value=None).tolist(), dtype=pl.String)
+def log_scored(scored: pl.DataFrame, slots: Mapping[str, str]) -> None:
+    if log.isEnabledFor(logging.INFO):
+        used = ", ".join(slot if name == slot else f"'{name}' as {slot}" for slot, name in slots.items())
+        unknown = scored["unknown"].filter(scored["unknown"] != "").unique(maintain_order=True)
+        log.info(
+            f"Used the columns {used}. {scored['score'].null_count():,} of {scored.height:,} rows got no score."
+            + f" Unknown: {listed(unknown, 5)}." * bool(len(unknown))
+        )
 
 
 def best(values: np.ndarray, top: int | None) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from caseframe.errors import CaseframeError
+from caseframe.learning.settings import check_bounds
 
 MethodName = Literal["product", "paper", "ntn", "rooth", "erk", "ntf"]
 OptimizerName = Literal["adagrad", "lbfgs"]
@@ -39,9 +40,7 @@ class PreferenceSettings:
                 raise CaseframeError(
                     f"'{value}' is not known for --{name}. Choose from {', '.join(get_args(choices))}."
                 )
-        for name, least in (("seed", 0), ("min_count", 1), ("passes", 0), ("dimensions", 1)):
-            if (value := getattr(self, name)) is not None and value < least:
-                raise CaseframeError(f"--{name.replace('_', '-')} must be at least {least}, not {value}.")
+        check_bounds(self, {"seed": 0, "min_count": 1, "passes": 0, "dimensions": 1})
         needs = {
             "--pretrained": (self.pretrained, NETWORKS),
             "--nouns shared": (self.nouns == "shared", NETWORKS),

@@ -1,10 +1,10 @@
 """The slots of a tuple."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 
 import polars as pl
 
-from caseframe.corpus.tables import key
+from caseframe.corpus.headers import key
 from caseframe.errors import CaseframeError
 
 # Each slot's word class. A head comes before its arguments.
@@ -49,29 +49,6 @@ def check_combination(slots: Collection[str]) -> None:
             f"arguments, or a noun with its adjective. Give the column another slot (--column object={phrase[0]}), "
             f"or leave the slot out (--column {phrase[0]}=)."
         )
-
-
-def slot_columns(names: Sequence[str], chosen: Mapping[str, str] | None, table: str) -> dict[str, str]:
-    """The column that fills each slot: the `chosen` one, or else the one with its name. Choosing "" leaves it out."""
-    choices = {check_slot(slot): name for slot, name in (chosen or {}).items()}
-    claimed = set(map(key, choices.values()))
-    columns = {}
-    for slot in SLOTS:
-        wanted = choices.get(slot, "" if slot in claimed else slot)
-        matches = [name for name in names if wanted and key(name) == key(wanted)]
-        matches = [wanted] if slot in choices and wanted in matches else matches
-        if len(matches) > 1:
-            raise CaseframeError(f"{table} has {len(matches)} columns named {wanted}. Rename all but one of them.")
-        if matches:
-            columns[slot] = matches[0]
-        elif choices.get(slot):
-            raise CaseframeError(f"{table} has no column named '{wanted}'. Found: {', '.join(names)}.")
-    if not columns:
-        raise CaseframeError(
-            f"{table} has no column that names a slot ({', '.join(SLOTS)}). Found: {', '.join(names)}.\n"
-            "Name them like this: --column verb=V --column object=N."
-        )
-    return columns
 
 
 def tidy(words: pl.Expr) -> pl.Expr:

@@ -1,14 +1,15 @@
-"""Reading a user's table of tuples to score."""
+"""Reading a user's table of tuples."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
-from caseframe.corpus.files import WORKBOOK, Format, ending
-from caseframe.corpus.tables import find_header, key, read_table
-from caseframe.preferences.slots import SLOTS, slot_columns
+from caseframe.corpus.files import Format, Source
+from caseframe.corpus.headers import Header, find_header
+from caseframe.corpus.tables import read_table
+from caseframe.preferences.columns import named_columns, slot_columns
+from caseframe.preferences.slots import SLOTS, check_slot
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,17 @@ class Stimuli:
     lines: pl.Series
 
 
-def read_stimuli(path: Path, columns: Mapping[str, str], encoding: str = "utf-8") -> Stimuli:
-    header = find_header(path, [*SLOTS, *filter(None, columns.values())], encoding)
-    found = slot_columns(header.names, columns, str(path))
+def read_tuples(header: Header, columns: Mapping[str, str]) -> Stimuli:
+    with header.explaining():
+        named_columns(header.names, {check_slot(slot): name for slot, name in columns.items()}, str(header.source))
     table, lines = read_table(header)
-    return Stimuli(table, dict.fromkeys(SLOTS, "") | found, lines)
+    return Stimuli(table, dict.fromkeys(SLOTS, "") | slot_columns(table, columns, str(header.source)), lines)
 
 
-def has_ratings(path: Path, encoding: str) -> bool:
-    if not path.is_file() or ending(path) not in (*Format.TABLE.value, WORKBOOK):
-        return False
-    names = set(map(key, find_header(path, [*SLOTS, "rating"], encoding).names))
-    return "rating" in names and "text" not in names
+def read_stimuli(source: Source, columns: Mapping[str, str]) -> Stimuli:
+    return read_tuples(find_header(source, [*SLOTS, *filter(None, columns.values())]), columns)
+
+
+def has_ratings(source: Source) -> bool:
+    keys = find_header(source, [*SLOTS, "rating"]).keys if source.format is Format.TABLE else set()
+    return "rating" in keys and "text" not in keys

@@ -10,10 +10,12 @@ import numpy as np
 import polars as pl
 
 from caseframe.corpus.chunks import Chunk
-from caseframe.corpus.files import Format, Inputs, PathLike, find_files
+from caseframe.corpus.files import Format, Inputs, PathLike
+from caseframe.corpus.inputs import Files, find_files
 from caseframe.corpus.jobs import each_chunk, parse_text
-from caseframe.corpus.output import check_output, replacing, write_tables
+from caseframe.corpus.output import check_output, write_tables
 from caseframe.corpus.reading import Reading
+from caseframe.corpus.replacing import replacing
 from caseframe.corpus.sentences import Parsed, spell_sentences
 from caseframe.corpus.tables import free_name
 from caseframe.errors import CaseframeError
@@ -97,10 +99,10 @@ class Relations:
         """A row for each pair of linked entities in a text. Its `cluster` is its relation, or null if it has none."""
         return self.table(parse_text(text, self.parsing(reading)), (reading or Reading()).language)
 
-    def tables(self, paths: list[Path], reading: Reading | None) -> Iterator[tuple[Chunk, pl.DataFrame]]:
+    def tables(self, files: Files, reading: Reading | None) -> Iterator[tuple[Chunk, pl.DataFrame]]:
         language, before = (reading or Reading()).language, 0
         for parsed, (chunk, table) in each_chunk(
-            paths, self.parsing(reading), lambda c, p: (c, self.table(p, language))
+            files, self.parsing(reading), lambda c, p: (c, self.table(p, language))
         ):
             yield chunk, table.with_columns(pl.col("sentence") + before)
             before += parsed.sentences.height
@@ -113,13 +115,13 @@ class Relations:
         self, inputs: Inputs, output: PathLike | None = None, *, reading: Reading | None = None
     ) -> pl.DataFrame | None:
         """The same table for files, or written to `output`. In JSON Lines, a record that gave a pair stays whole."""
-        paths, target = find_files(inputs), None if output is None else Path(output)
-        check_output(target, paths, also=Format.JSON_LINES.value)
+        files, target = find_files(inputs, self.parsing(reading)), None if output is None else Path(output)
+        check_output(target, files.paths, also=Format.JSON_LINES.value)
         if target is None or target.suffix.lower() not in Format.JSON_LINES.value:
-            return write_tables((table for _, table in self.tables(paths, reading)), target)
-        with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            for chunk, table in self.tables(paths, reading):
-                file.writelines(json_lines(chunk, table))
+            return write_tables((table for _, table in self.tables(files, reading)), target)
+        with replacing(target) as file:
+            for chunk, table in self.tables(files, reading):
+                file.writelines(map(str.encode, json_lines(chunk, table)))
         return None
 
     def facts(self, inputs: Inputs | None = None, *, reading: Reading | None = None) -> pl.DataFrame:
@@ -129,7 +131,8 @@ class Relations:
     def located_facts(self, inputs: Inputs | None = None, reading: Reading | None = None) -> pl.DataFrame:
         """With the `EXAMPLE` of each."""
         if inputs is not None:
-            return gather_facts(table for _, table in self.tables(find_files(inputs), reading))
+            files = find_files(inputs, self.parsing(reading))
+            return gather_facts(table for _, table in self.tables(files, reading))
         if self.corpus is None:
             raise CaseframeError("This model is kept without its corpus. Name the files to take facts from.")
         return gather_facts(self.table(parsed, None) for parsed in self.corpus.parsed())

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from caseframe.errors import CaseframeError
 from caseframe.learning.parts import Decoder, Encoder
-from caseframe.learning.settings import check_settings
+from caseframe.learning.settings import MAXIMA, check_methods, check_settings
 
 RelationMethod = Literal["mixture", "rescal", "selectional", "hybrid", "dirt", "rel-lda", "types"]
 Losses = Literal["simon", "paper"]
 NETWORKS = ("rescal", "selectional", "hybrid")
-MOST_RELATIONS = 1_000
+MOST_RELATIONS = MAXIMA["relations"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,12 +39,8 @@ class RelationSettings:
 
     def __post_init__(self) -> None:
         check_settings(self, RelationMethod, {"seed": 0, "passes": 0, "relations": 1})
-        if (self.relations or 0) > MOST_RELATIONS:
-            raise CaseframeError(f"--relations can be at most {MOST_RELATIONS:,}, not {self.relations:,}.")
         if self.priors == "none":
             object.__setattr__(self, "priors", None)
         needs: dict[str, tuple[str, ...]] = dict.fromkeys(("priors", "labelled", "start"), ("mixture", *NETWORKS))
         needs |= {"pretrained": ("mixture",), "encoder": NETWORKS, "decoders": NETWORKS}
-        for name, methods in needs.items():
-            if getattr(self, name) and self.method not in methods:
-                raise CaseframeError(f"--{name} works with --method {' or '.join(methods)}, not {self.method}.")
+        check_methods(self, needs)

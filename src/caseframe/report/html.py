@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from caseframe.corpus.files import PathLike
-from caseframe.corpus.output import replacing
+from caseframe.corpus.replacing import check_writable, replacing
 from caseframe.errors import CaseframeError
 
 FOLDER = Path(__file__).parent / "page"
@@ -26,8 +26,8 @@ class Page:
     html: str = field(repr=False)
 
     def save(self, path: PathLike) -> None:
-        with replacing(check_page(Path(path))) as draft:
-            draft.write_bytes(self.html.encode())
+        with replacing(check_page(Path(path))) as file:
+            file.write(self.html.encode())
 
     def _repr_html_(self) -> str:
         frame = 'sandbox="allow-scripts allow-downloads" style="width:100%;height:42em;border:0"'
@@ -37,6 +37,7 @@ class Page:
 def check_page(path: Path) -> Path:
     if path.suffix.lower() not in ENDINGS or path.is_dir() or not path.parent.is_dir():
         raise CaseframeError(f"Can't write a page to {path}. Name a file that ends in .html, in a folder that exists.")
+    check_writable(path)
     return path
 
 

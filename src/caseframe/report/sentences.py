@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from caseframe.corpus.headers import key
 from caseframe.corpus.sentences import SPACE
-from caseframe.corpus.tables import key
 from caseframe.storage.corpus import Corpus
 
 IN_BLOCK = 512

@@ -8,10 +8,12 @@ from typing import ClassVar, overload
 import polars as pl
 
 from caseframe.corpus.chunks import Chunk
-from caseframe.corpus.files import Format, Inputs, PathLike, find_files
+from caseframe.corpus.files import Format, Inputs, PathLike
+from caseframe.corpus.inputs import Files, find_files
 from caseframe.corpus.jobs import each_chunk, parse_text
-from caseframe.corpus.output import check_output, replacing, write_tables
+from caseframe.corpus.output import check_output, write_tables
 from caseframe.corpus.reading import Reading
+from caseframe.corpus.replacing import replacing
 from caseframe.corpus.sentences import Parsed
 from caseframe.errors import CaseframeError
 from caseframe.roles.columns import layout_of, with_roles
@@ -49,31 +51,31 @@ class Labelling(ABC):
         self, inputs: Inputs, output: PathLike | None = None, *, reading: Reading | None = None
     ) -> pl.DataFrame | None:
         """The same table for files, or written to `output`. A CoNLL-U output gets columns of roles instead."""
-        paths, target = find_files(inputs), None if output is None else Path(output)
         reading = reading or Reading()
-        check_output(target, paths, also=Format.CONLLU.value)
+        files, target = find_files(inputs, reading), None if output is None else Path(output)
+        check_output(target, files.paths, also=Format.CONLLU.value)
         if target is not None and target.suffix.lower() in Format.CONLLU.value:
-            self.write_columns(paths, target, reading)
+            self.write_columns(files, target, reading)
             return None
-        return write_tables(self.tables(paths, reading), target)
+        return write_tables(self.tables(files, reading), target)
 
-    def tables(self, paths: list[Path], reading: Reading) -> Iterator[pl.DataFrame]:
+    def tables(self, files: Files, reading: Reading) -> Iterator[pl.DataFrame]:
         parsing, before = reading.or_language(self.language), 0
-        for parsed, table in each_chunk(paths, parsing, lambda _, parsed: self.table(parsed, reading.language)):
+        for parsed, table in each_chunk(files, parsing, lambda _, parsed: self.table(parsed, reading.language)):
             yield table.with_columns(pl.col("sentence") + before)
             before += parsed.sentences.height
 
-    def write_columns(self, paths: list[Path], target: Path, reading: Reading) -> None:
+    def write_columns(self, files: Files, target: Path, reading: Reading) -> None:
         def work(chunk: Chunk, parsed: Parsed) -> tuple[tuple[str, ...], str]:
             return layout_of(chunk), with_roles(chunk, parsed, self.label_parsed(parsed, reading.language))
 
         layouts = set()
-        with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            for _, (layout, text) in each_chunk(paths, reading.or_language(self.language), work):
+        with replacing(target) as file:
+            for _, (layout, text) in each_chunk(files, reading.or_language(self.language), work):
                 layouts.add(layout)
                 if len(layouts) > 1:
                     raise CaseframeError("These files have different layouts of columns. Label each on its own.")
-                file.write(text)
+                file.write(text.encode())
 
     def table(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
         labelled = self.label_parsed(parsed, language)

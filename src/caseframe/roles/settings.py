@@ -6,7 +6,7 @@ from typing import Literal
 from caseframe.errors import CaseframeError
 from caseframe.learning.features import Template
 from caseframe.learning.parts import Decoder, Encoder
-from caseframe.learning.settings import check_settings
+from caseframe.learning.settings import check_methods, check_settings
 
 RoleMethod = Literal["prototypes", "paper", "syntax", "rule", "split-merge"]
 
@@ -37,14 +37,12 @@ class RoleSettings:
 
     def __post_init__(self) -> None:
         check_settings(self, RoleMethod, {"seed": 0, "passes": 0})
+        features = tuple((feature,) if isinstance(feature, str) else tuple(feature) for feature in self.features)
+        object.__setattr__(self, "features", features)
         needs = dict.fromkeys(("labelled", "pretrained", "start"), ("prototypes",))
         needs |= dict.fromkeys(("passes", "features", "encoder", "decoders"), ("prototypes", "paper"))  # type: ignore[arg-type]
-        for name, methods in needs.items():
-            if getattr(self, name) and self.method not in methods:
-                raise CaseframeError(f"--{name} works with --method {' or '.join(methods)}, not {self.method}.")
+        check_methods(self, needs)
         if self.priors not in (None, "none") and self.method != "prototypes":
             raise CaseframeError(f"--method {self.method} uses no priors. Leave --priors out.")
         if self.features and self.encoder:
             raise CaseframeError("features belong to the built-in encoder. Give either features or an encoder.")
-        features = tuple((feature,) if isinstance(feature, str) else tuple(feature) for feature in self.features)
-        object.__setattr__(self, "features", features)

@@ -1,31 +1,98 @@
 """A corpus on disk: its sentences, tokens and events, as Parquet chunks."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
+from caseframe.corpus.files import spell_path
 from caseframe.corpus.sentences import Parsed
 from caseframe.errors import CaseframeError
 
 TABLES = ("sentences", "tokens", "events")
 
 
-@dataclass(frozen=True)
+def fingerprint(content: bytes) -> str:
+    return f"{len(content)}:{zlib.crc32(content):08x}"
+
+
+def check_spelling(path: Path) -> None:
+    """Polars can't open a path that is not UTF-8."""
+    if spell_path(path) != str(path):
+        raise CaseframeError(f"{path} is not a UTF-8 name, so tables can't be kept there. Rename it, or use another.")
+
+
+@dataclass(frozen=True, eq=False)
 class Corpus:
-    """`folder` has a subfolder for each table, and in that a file for each chunk."""
+    """`folder` has a subfolder for each table, and in that a file for each chunk.
+
+    A model's corpus is checked as it is read: against the fingerprints that it was `saved` with, or where the
+    manifest has none, by reading it through and counting its `sentences`.
+    """
 
     folder: Path
+    sentences: int | None = None
+    saved: Mapping[str, str] | None = field(default=None, repr=False)
+    checked: set[Path] = field(default_factory=set, init=False, repr=False)
+
+    def damaged(self, cause: str) -> CaseframeError:
+        return CaseframeError(
+            f"The corpus in {self.folder} is damaged: {cause}. Copy it again or learn it again, "
+            "or delete that folder to use the model without its text."
+        )
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    @cached_property
+    def paths(self) -> dict[str, list[Path]]:
+        check_spelling(self.folder)
+        if self.saved is not None:
+            present = {self.name_of(path) for path in self.folder.glob("*/*.parquet")}
+            if missing := self.saved.keys() - present:
+                raise self.damaged(f"{min(missing)} is missing")
+            return {table: [self.folder / n for n in sorted(self.saved) if n.startswith(table)] for table in TABLES}
+        paths = {table: sorted((self.folder / table).glob("[0-9]*.parquet")) for table in TABLES}
+        if self.sentences is not None:
+            names = [[path.name for path in own] for own in paths.values()]
+            if any(own != names[0] for own in names) or sum(map(self.rows, paths["sentences"])) != self.sentences:
+                raise self.damaged("some of its chunks are missing")
+        return paths
+
+    def rows(self, path: Path) -> int:
+        return self.read(path).height
 
     def files(self, table: str) -> list[Path]:
-        return sorted((self.folder / table).glob("*.parquet"))
+        if table not in TABLES:
+            raise CaseframeError(f"A corpus has no {table}. Choose from {', '.join(TABLES)}.")
+        return self.paths[table]
+
+    def fingerprints(self) -> dict[str, str]:
+        paths = [self.check(path) for table in TABLES for path in self.files(table)]
+        return dict(self.saved or {self.name_of(path): fingerprint(path.read_bytes()) for path in paths})
+
+    def check(self, path: Path) -> Path:
+        if self.sentences is not None and path not in self.checked:
+            if self.saved is None:
+                self.read(path)
+            elif fingerprint(path.read_bytes()) != self.saved[self.name_of(path)]:
+                raise self.damaged(f"{self.name_of(path)} is not the file that was saved")
+            self.checked.add(path)
+        return path
+
+    def read(self, path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+        try:
+            own = self.check(path) if self.saved else path
+            return pl.read_parquet(own, columns=columns, glob=False, hive_partitioning=False)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            raise self.damaged(f"{self.name_of(path)} can't be read") from None
 
     def scan(self, table: str) -> pl.LazyFrame:
         """One of `sentences`, `tokens` and `events`, lazily."""
-        if not (files := self.files(table)):
-            raise CaseframeError(f"{self.folder} has no {table}. Run `caseframe learn` again to rebuild it.")
-        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+        return pl.scan_parquet(list(map(self.check, self.files(table))), glob=False, hive_partitioning=False)
 
     def parsed(self, having: Collection[str] = ()) -> Iterator[Parsed]:
         """One chunk at a time, with the corpus's own numbers for sentences.
@@ -33,16 +100,12 @@ class Corpus:
         With `having`, only the chunks that have one of those lemmas, in any letter case.
         """
         for sentences, tokens in zip(self.files("sentences"), self.files("tokens"), strict=True):
-            if not having or read(tokens, ["lemma"])["lemma"].unique().str.to_lowercase().is_in(having).any():
-                yield Parsed(read(sentences), read(tokens))
+            if not having or self.read(tokens, ["lemma"])["lemma"].unique().str.to_lowercase().is_in(having).any():
+                yield Parsed(self.read(sentences), self.read(tokens))
 
     def tokens_of(self, sentences: pl.Series) -> pl.DataFrame:
         return self.scan("tokens").filter(pl.col("sentence").is_in(sentences.unique().implode())).collect()
 
     def chunks(self, table: str, columns: list[str] | None = None) -> Iterator[pl.DataFrame]:
         """A table, one chunk at a time."""
-        return (read(path, columns) for path in self.files(table))
-
-
-def read(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
-    return pl.read_parquet(path, columns=columns, glob=False, hive_partitioning=False)
+        return (self.read(path, columns) for path in self.files(table))

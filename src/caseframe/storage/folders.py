@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,12 @@ from typing import Any
 import polars as pl
 
 from caseframe import __version__
+from caseframe.corpus.inputs import MANIFEST
+from caseframe.corpus.replacing import check_writable, copy_access
 from caseframe.errors import CaseframeError
+from caseframe.storage.corpus import fingerprint
 
 FORMAT = 1
-MANIFEST = "model.json"
 CORPUS = "corpus"
 REPORT = "report.html"
 # No name in a manifest can lead out of its folder.
@@ -25,10 +26,6 @@ FILE_NAME = re.compile(r"[a-z]+/[a-z]+\.[a-z]+")
 ROWS_IN_GROUP = 131_072
 # What a file manager leaves in any folder that it has shown.
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
-
-
-def fingerprint(content: bytes) -> str:
-    return f"{len(content)}:{zlib.crc32(content):08x}"
 
 
 def damaged(folder: Path, cause: str) -> CaseframeError:
@@ -53,7 +50,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             )
         if manifest.pop("checksum") != checksum(manifest):
             raise damaged(folder, f"{MANIFEST} has been changed")
-    except (ValueError, KeyError, TypeError):
+        # A manifest of 0.2.0 has the names of some skipped files beside their number.
+        if isinstance(skipped := manifest["trained_on"].get("skipped_files"), list):
+            manifest["trained_on"]["skipped_files"] = skipped[0]
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise damaged(folder, f"{MANIFEST} can't be read") from None
     return manifest
 
@@ -97,6 +97,7 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
         raise CaseframeError(f"{folder} is a file. A model needs a folder: choose another name.")
     if folder.resolve() == Path.cwd().resolve():
         raise CaseframeError("A model can't replace the current folder. Name a new one, such as -o model.")
+    check_writable(folder)
     present = [path for path in sorted(folder.rglob("*")) if not path.is_dir() and path.name not in LITTER]
     if not present:
         return
@@ -112,6 +113,7 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
         name = path.relative_to(folder)
         if name.as_posix() not in listed and not name.match(f"{CORPUS}/*/*-*.parquet"):
             raise CaseframeError(f"{path} is not part of the model, and --overwrite would delete it. Move it first.")
+        check_writable(path)
 
 
 def write_folder(
@@ -128,7 +130,11 @@ def write_folder(
     manifest = {"format": FORMAT, "caseframe": __version__, **description}
     manifest["files"] = {name: fingerprint(content) for name, content in files.items()}
     text = json.dumps(manifest | {"checksum": checksum(manifest)}, indent=2) + "\n"
-    for name, content in {**files, MANIFEST: text.encode(), **({REPORT: report.encode()} if report else {})}.items():
+    for name, content in {
+        **files,
+        MANIFEST: text.encode(),
+        **({REPORT: report.encode(errors="surrogateescape")} if report else {}),
+    }.items():
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         with (new / name).open("wb") as file:
             file.write(content)
@@ -140,6 +146,9 @@ def write_folder(
         shutil.copytree(corpus, new / CORPUS)
     folder = folder.resolve()
     if folder.exists():
+        for path in (new, *new.rglob("*")):
+            if (before := folder / path.relative_to(new)).exists():
+                copy_access(before, path)
         shutil.rmtree(old, ignore_errors=True)
         folder.rename(old)
     try:

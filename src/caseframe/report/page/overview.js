@@ -21,13 +21,13 @@ function accuracyCard({ accuracy, method }) {
 }
 
 views.overview = () => {
-  const about = index.overview, { shown } = index, skippedFiles = about.skipped_files ?? [];
+  const about = index.overview, { shown } = index;
   const figures = { files: about.file_count, sentences: about.sentences, tokens: about.tokens, events: about.events, frames: shown.frames[1], facts: shown.facts[1] };
   const commonest = verb => h("div", { class: "chips" }, index.words.filter(word => word[1] === verb).slice(0, 24).map(word => wordChip(word[0], verb)));
   const kinds = { words: "verbs and nouns", links: "word pairs", sentences: "sentences", frames: "frames", facts: "facts" };
   const left = Object.entries(kinds).filter(([name]) => shown[name][0] < shown[name][1]);
   const skipped = [
-    skippedFiles[0] > 0 && `${number(skippedFiles[0])} file(s) of a type that can't be read, such as ${skippedFiles[1].join(", ")}.`,
+    about.skipped_files > 0 && `${number(about.skipped_files)} file(s) of other types, or that hold no corpus.`,
     about.skipped > 0 && `${number(about.skipped)} malformed record(s), as asked. The first were:`, ...(about.faults ?? []),
     about.min_count > 1 && `Words seen fewer than ${about.min_count} times have no score.`,
     !about.parts.includes("relations") && "No relations were learnt. They need entities that the text links.",

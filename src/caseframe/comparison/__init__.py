@@ -1,0 +1,1 @@
+"""Who does what to whom more in one corpus, or one part of it, than in another."""
