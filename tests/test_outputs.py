@@ -141,3 +141,16 @@ def test_an_interruption_gives_no_traceback(module, manner, number, sample, tmp_
     assert (run.returncode, run.stdout, run.stderr.split()[-1]) == (128 + number, "", "Interrupted.")
     assert "Traceback" not in run.stderr
     assert not (tmp_path / "model").exists()
+
+
+def test_workers_leave_an_interruption_to_their_parent():
+    """In a new process, which has started no other yet."""
+    code = """
+import loky, signal
+from caseframe.corpus.jobs import deaf_to_interrupts
+pool = loky.ProcessPoolExecutor(1)
+with deaf_to_interrupts():
+    blocked = pool.submit(signal.pthread_sigmask, signal.SIG_BLOCK, [])
+print(signal.SIGINT in blocked.result(), signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, []))
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout == b"True False\n"

@@ -20,6 +20,7 @@ from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import spell_sentences
 from caseframe.errors import CaseframeError
 from caseframe.extraction import build_corpus
+from caseframe.learning.settings import MAXIMA
 from caseframe.model import Model, load
 from caseframe.report.html import Page, build_page
 from caseframe.report.sentences import document_names
@@ -160,6 +161,8 @@ def compare(
     """
     if (second is None) == (by is None):
         raise CaseframeError("Give either two corpora, or one with --by COLUMN.")
+    if abs(min_count) > MAXIMA["min_count"]:
+        raise CaseframeError(f"--min-count can be at most {MAXIMA['min_count']:,}, not {min_count:,}.")
     sides = [side for side in (first, second) if side is not None]
     names = names_of(sides)
     with ExitStack() as stack:

@@ -1,6 +1,7 @@
 """Telling from a file's opening what it holds, where its name does not say."""
 
 import csv
+import itertools
 import re
 from collections.abc import Collection
 
@@ -9,7 +10,13 @@ from caseframe.corpus.files import Format, Source
 from caseframe.corpus.headers import SEPARATORS, key
 
 OPENING_CHARACTERS = 20_000
-CONLL = re.compile(r"\s*(?:#.*\n\s*)*1(?:-\d+)?(?:\t[^\t\n]+){4}(?:\t[^\t\n]+){5}|\s*#\s*global\.columns\s*=")
+TITLE_LINES = 10
+# A token's line: ten columns or more, some of them `_`, with a head and its label where CoNLL-U or CoNLL-2009 has them.
+CONLL = re.compile(
+    r"^(?=.*\t_(?:\t|$))\d+(?:\t[^\t\n]+){5}(?:(?:\t[^\t\n]+){2}\t\d+\t[\d_]+|\t[\d_]+)\t[^\t\n\d]+\t[^\t\n]+\t"
+    r"|\A\s*#\s*global\.columns\s*=",
+    re.MULTILINE,
+)
 JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 WORD_VECTORS = re.compile(r"\d+ \d+\n\S+(?: -?\d\S*)+(?:\n|$)")
 LABELLED_PAIR = re.compile(r'\{(?=.*"cluster(?:_\d+)?": )(?=.*"confidence(?:_\d+)?": ).*"(?:head_start|pos)": ?')
@@ -46,23 +53,26 @@ def names_tuples(keys: Collection[str]) -> bool:
     return "verb" in keys or ("noun" in keys and "adjective" in keys)
 
 
-def first_rows(opening: str) -> list[list[list[str]]]:
-    """For each separator, the cells of the first line and of the second."""
-    lines = [line for line in opening.split("\n") if line.strip()][:2]
-    return [[next(csv.reader([line], delimiter=separator)) for line in lines] for separator in SEPARATORS]
+def has_header(opening: str, text_column: str) -> bool:
+    """Whether the first line names columns of ours, or a later one does above a row as wide. Prose has spaces there."""
+    lines = [line for line in opening.split("\n") if line.strip()][:TITLE_LINES]
+    for separator in SEPARATORS:
+        rows = [next(csv.reader([line], delimiter=separator)) for line in lines]
+        for number, (names, below) in enumerate(itertools.pairwise(rows)):
+            keys, spaced = set(map(key, names)), any(name.startswith(" ") for name in names)
+            ours = len(names) > 1 and not spaced and (key(text_column) in keys or names_tuples(keys))
+            if ours and (not number or len(below) == len(names)):
+                return True
+    return False
 
 
 def recognise_format(opening: str, text_column: str) -> Format:
     """For a `.txt` file, a pipe or a file without an ending. What is not plainly something else is prose."""
-    if CONLL.match(opening):
-        return Format.CONLLU
     if JSON_OBJECT.match(opening):
         return Format.JSON_LINES
-    for names, *rest in first_rows(opening) if opening.strip() else ():
-        keys, spaced = set(map(key, names)), any(name.startswith(" ") for name in names)
-        if len(names) > 1 and rest and not spaced and (key(text_column) in keys or names_tuples(keys)):
-            return Format.TABLE
-    return Format.TEXT
+    if CONLL.search(opening):
+        return Format.CONLLU
+    return Format.TABLE if has_header(opening, text_column) else Format.TEXT
 
 
 def is_own_output(source: Source) -> bool:

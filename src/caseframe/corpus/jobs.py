@@ -7,8 +7,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import loky
@@ -30,6 +31,7 @@ from caseframe.events.lists import overlong_lists
 from caseframe.progress import progress
 
 Result = TypeVar("Result")
+WAIT_SECONDS = 0.2
 # Each process has a core to itself, so threads of its own would only get in the others' way.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
@@ -82,13 +84,21 @@ def map_chunks(
                 else:
                     window.append(threads.submit(work_on, chunk, reading, work))
                 while len(window) > (2 * cluster.size() if cluster else workers) + 1:
-                    yield window.popleft().result()
+                    yield result_of(window.popleft())
             while window:
-                yield window.popleft().result()
+                yield result_of(window.popleft())
         except RecordError as error:
             raise with_remedy(error) from None
         except loky.BrokenProcessPool:
             raise TransientError("A worker died, perhaps for lack of memory. Lower --workers, and run again.") from None
+
+
+def result_of(future: Future[Result]) -> Result:
+    """In short waits, since Polars has set one long wait to go on through Ctrl-C."""
+    while not future.done():
+        with suppress(TimeoutError):
+            return future.result(WAIT_SECONDS)
+    return future.result()
 
 
 def each_chunk(
@@ -130,6 +140,7 @@ def deaf_to_interrupts() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    resource_tracker.ensure_running()  # Starting that, as the first worker would, unblocks the signal.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

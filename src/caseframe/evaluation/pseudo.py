@@ -25,6 +25,7 @@ CORRUPTIONS = ("uniform", "matched")
 # A matched corruption is at most this many places from the true word, in order of frequency.
 MATCH_WINDOW = 25
 ATTEMPTS = 20
+MAX_FOLDS = 10_000
 MOST_TESTED = 20_000
 
 
@@ -78,8 +79,8 @@ def tuple_types(counts: pl.DataFrame, slots: Sequence[str] | None, min_count: in
 
 def make_folds(types: pl.DataFrame, folds: int, seed: int) -> Iterator[Fold]:
     """Each tuple type is held out once. It is tested if training has seen each of its words in that slot."""
-    if folds < 2:
-        raise CaseframeError(f"--folds must be at least 2, not {folds}.")
+    if not 2 <= folds <= MAX_FOLDS:
+        raise CaseframeError(f"--folds must be at least 2 and at most {MAX_FOLDS:,}, not {folds}.")
     random, slots = np.random.default_rng(seed), types.columns[:-1]
     fold_of = random.permutation(types.height) % folds
     for number in range(folds):
