@@ -129,9 +129,11 @@ def test_stimuli_beside_texts_are_trained_on_only_by_name(sample, tmp_path, capl
     shutil.copy(sample, tmp_path)
     quick = {"only": "preferences", "preferences": caseframe.PreferenceSettings(method="erk")}
     assert caseframe.learn(tmp_path, **quick).preferences.score(verb="drink", object="zorb") is None
-    assert "Skipped 1 file(s) with tuples" in caplog.text
+    assert "Skipped 1 file(s) of stimuli" in caplog.text
     assert caseframe.learn([tmp_path, stimuli], **quick).preferences.score(verb="drink", object="zorb") is not None
     assert "stimuli.csv as tuples to train on" in caplog.text
+    (tmp_path / "counts.csv").write_text("verb,object,count\ndrink,tea,9\n")
+    assert names_read(tmp_path) == ["counts.csv", "sample.conllu"]
 
 
 def test_linked_folders_are_read_once_and_never_in_a_circle(tmp_path, caplog):
@@ -208,6 +210,8 @@ def test_a_models_language_is_checked_and_the_users_is_trusted(needs_parser, tmp
         caseframe.load().roles.label(GERMAN)
     assert other_language(ENGLISH * 3, "de") == "en"
     (tmp_path / "a.txt").write_text(f"{GERMAN} He said no.", encoding="utf-8")
+    with pytest.raises(CaseframeError, match="Add --language de in place of --parser"):
+        caseframe.load().roles.label(GERMAN, reading=Reading(parser="en_core_web_sm"))
     assert "say" in caseframe.extract(tmp_path, reading=Reading(language="en"))["predicate"]
 
 

@@ -31,9 +31,9 @@ def describe(error: Exception) -> str | None:
 
 
 def run() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Unbuffered, as under `python -u`, a stream drops whatever the system did not take at once.
-        sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+    # Unbuffered, as under `python -u`, a stream drops whatever the system did not take at once.
+    descriptor = sys.stdout.fileno() if sys.stdout else os.open(os.devnull, os.O_WRONLY)
+    sys.stdout = open(descriptor, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     log, handler = logging.getLogger("caseframe"), logging.StreamHandler()
     handler.setFormatter(Printable())
     log.addHandler(handler)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from caseframe.corpus.pipelines import PIPELINES
+from caseframe.corpus.pipelines import OFFICIAL_NAME, PIPELINES
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import Piece
 from caseframe.errors import CaseframeError
@@ -49,26 +50,34 @@ def other_language(text: str, expected: str) -> str | None:
     return code if expected == "en" or code in PIPELINES else None
 
 
+def parser_language(parser: str) -> str | None:
+    """spaCy names a pipeline after its language."""
+    name = Path(parser).name
+    return name[:2] if OFFICIAL_NAME.match(name) else None
+
+
 def checked_language(pieces: Iterable[Piece], reading: Reading) -> Iterator[Piece]:
-    """The pieces of one file. A language or a parser that the user has named is taken on trust."""
-    if reading.language or reading.parser:
+    """The pieces of one file. A language that the user has named is taken on trust."""
+    expected = parser_language(reading.parser) if reading.parser else reading.expected_language or "en"
+    if reading.language or expected is None:
         yield from pieces
         return
-    expected, stretch, size, judged = reading.expected_language or "en", list[Piece](), 0, False
+    stretch, size, judged = list[Piece](), 0, False
     for piece in pieces:
         stretch.append(piece)
         if (size := size + len(piece.text) + 1) >= STRETCH_CHARACTERS:
-            check_stretch(stretch, expected)
+            check_stretch(stretch, expected, reading.parser)
             yield from stretch
             stretch, size, judged = [], 0, True
     if stretch and not judged:
-        check_stretch(stretch, expected)
+        check_stretch(stretch, expected, reading.parser)
     yield from stretch
 
 
-def check_stretch(pieces: list[Piece], expected: str) -> None:
+def check_stretch(pieces: list[Piece], expected: str, parser: str | None) -> None:
     if code := other_language("\n".join(piece.text for piece in pieces), expected):
-        remedy = f"Add --language {code}" if code in PIPELINES else "Name a spaCy pipeline for it with --parser"
+        known = f"Add --language {code}" + " in place of --parser" * bool(parser)
+        remedy = known if code in PIPELINES else "Name a spaCy pipeline for it with --parser"
         raise CaseframeError(
             f"{pieces[0].source}, from line {pieces[0].line}: the language seems to be '{code}', but it would be "
             f"parsed as '{expected}'. {remedy}, or add --language {expected} to go on. A run takes one language."

@@ -20,7 +20,7 @@ MANIFEST = "model.json"
 OTHER_TYPE = "of other types"
 LINK = "whose links lead nowhere, or back to the folder"
 OWN_OUTPUT = "that caseframe wrote"
-NO_TEXT = "with tuples or aliases, and no text"
+NO_TEXT = "of stimuli or aliases"
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def is_model(folder: Path) -> bool:
 def files_in(folder: Path, encoding: str | None, text_column: str) -> tuple[list[Source], list[tuple[str, Path]]]:
     """The files to read, and the others with their causes.
 
-    Tables of tuples are read only where there is no text, and our own output only where there is nothing else.
+    Stimuli are read only where there is no text, and our own output only where there is nothing else.
     """
     kinds: dict[str | None, list[Source]] = {None: [], NO_TEXT: [], OWN_OUTPUT: []}
     skipped = []
@@ -132,11 +132,14 @@ def files_in(folder: Path, encoding: str | None, text_column: str) -> tuple[list
 
 
 def has_no_text(source: Source, text_column: str) -> bool:
-    """A table of any other kind counts as text, so that a column of another name gives an error."""
+    """Whether it is a table of stimuli or aliases. Tuples with a `count` are meant for training.
+
+    A table of any other kind counts as text, so that a column of another name gives an error.
+    """
     if source.format is not Format.TABLE:
         return False
     keys = find_header(source, [text_column, "verb", "noun", "adjective", "alias", "name"]).keys
-    return key(text_column) not in keys and (names_tuples(keys) or {"alias", "name"} <= keys)
+    return key(text_column) not in keys and ((names_tuples(keys) and "count" not in keys) or {"alias", "name"} <= keys)
 
 
 def no_text(sources: Sequence[Source]) -> CaseframeError:

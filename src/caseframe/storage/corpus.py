@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -58,12 +59,12 @@ class Corpus:
         paths = {table: sorted((self.folder / table).glob("[0-9]*.parquet")) for table in TABLES}
         if self.sentences is not None:
             names = [[path.name for path in own] for own in paths.values()]
-            if any(own != names[0] for own in names) or sum(map(self.rows, paths["sentences"])) != self.sentences:
+            if any(own != names[0] for own in names) or self.count_rows(paths["sentences"]) != self.sentences:
                 raise self.damaged("some of its chunks are missing")
         return paths
 
-    def rows(self, path: Path) -> int:
-        return self.read(path).height
+    def count_rows(self, paths: list[Path]) -> int:
+        return sum(self.read(path, ["sentence"]).height for path in paths)
 
     def files(self, table: str) -> list[Path]:
         if table not in TABLES:
@@ -83,12 +84,17 @@ class Corpus:
             self.checked.add(path)
         return path
 
-    def read(self, path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+    @contextmanager
+    def reading(self, name: str) -> Iterator[None]:
         try:
+            yield
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            raise self.damaged(f"{name} can't be read") from None
+
+    def read(self, path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+        with self.reading(self.name_of(path)):
             own = self.check(path) if self.saved else path
             return pl.read_parquet(own, columns=columns, glob=False, hive_partitioning=False)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-            raise self.damaged(f"{self.name_of(path)} can't be read") from None
 
     def scan(self, table: str) -> pl.LazyFrame:
         """One of `sentences`, `tokens` and `events`, lazily."""
@@ -104,7 +110,10 @@ class Corpus:
                 yield Parsed(self.read(sentences), self.read(tokens))
 
     def tokens_of(self, sentences: pl.Series) -> pl.DataFrame:
-        return self.scan("tokens").filter(pl.col("sentence").is_in(sentences.unique().implode())).collect()
+        paths = [self.check(path) if self.saved else path for path in self.files("tokens")]
+        with self.reading("tokens/"):
+            tokens = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+            return tokens.filter(pl.col("sentence").is_in(sentences.unique().implode())).collect()
 
     def chunks(self, table: str, columns: list[str] | None = None) -> Iterator[pl.DataFrame]:
         """A table, one chunk at a time."""
