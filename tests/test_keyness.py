@@ -69,6 +69,16 @@ def test_a_planted_difference_is_found_and_little_else(design, bursts, monkeypat
     assert (sure["low"] > 0).all()
 
 
+@pytest.mark.parametrize("longer", [5, 30])
+def test_a_few_long_documents_beside_many_short_ones_give_no_discoveries(longer):
+    random, groups, found = np.random.default_rng(6), np.repeat([0, 1], [10, 300]), []
+    for _ in range(60):
+        events = np.ceil(random.lognormal(np.log(100), 0.5, len(groups))) * np.where(groups, 1, longer)
+        counts = random.poisson(events[:, None] * RATES * random.gamma(1 / 2, 2, (len(groups), len(RATES))))
+        found.append(keyness(sparse.csr_array(counts), events, groups)["q"].min() <= 0.05)
+    assert np.mean(found) <= 0.05
+
+
 def test_a_bursty_pattern_that_the_rest_never_has_is_found():
     counts, events, groups = simulate("2 equal", "clumps", np.random.default_rng(5), 2)
     counts = counts.toarray()

@@ -49,10 +49,15 @@ class Side:
         residuals = self.squares - 2 * rate * self.products + rate**2 * self.event_squares
         return np.where(self.freedom > 1e-6, residuals / most * (1 + 1 / self.freedom), most).clip(1, most)
 
+    def scaled(self, dispersion: np.ndarray, other: "Side") -> np.ndarray:
+        """The other side's `dispersion`, in longer units. If each has its own rate, the excess grows with its length."""
+        longer = (self.event_squares / self.events * other.events / other.event_squares).clip(1)
+        return 1 + longer * (dispersion - 1)
+
     def moderated(self, other: "Side") -> np.ndarray:
         """The dispersion, given that a few units or a few events may be even by chance."""
         weight = PRIOR_UNITS / (PRIOR_UNITS + np.minimum(self.freedom, self.count))
-        return self.dispersion + weight * (other.dispersion - self.dispersion).clip(0)
+        return self.dispersion + weight * (self.scaled(other.dispersion, other) - self.dispersion).clip(0)
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class Cells:
         own, rest, (first, second) = self.own, self.rest, self.dispersions
         # Dispersion grows with the rate, so at a common rate it would lie between the sides'. But b bursts never
         # count as more than b² events, so that one burst stays one.
-        first = np.sqrt(first * second).clip(first**2 / own.count, first)
+        first = np.sqrt(first * own.scaled(second, rest)).clip(first**2 / own.count, first)
         share = own.events / first / (own.events / first + rest.events / second)
         return 2 * special.betainc(own.count / first, rest.count / second + 1, share)
 
