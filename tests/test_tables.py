@@ -168,6 +168,7 @@ def test_columns_can_be_chosen_and_left_out(tmp_path):
         ("verb,object,Object\neat,a,b\n", "2 columns named object"),
         ("verb,object\neat,rice\neat,rice,cake\n", "line 3: 3 cells"),
         ("\n", "is empty"),
+        ("verb,dobj\ndrink,tea\nobject,verb\neat,rice\n", "line 1 or line 3 may be the header"),
         ("Norms,second,draft\nitem,verb,object\n1,eat,rice\n", "If line 2 is the header, delete the lines above"),
     ],
 )

@@ -50,7 +50,7 @@ class Side:
         return np.where(self.freedom > 1e-6, residuals / most * (1 + 1 / self.freedom), most).clip(1, most)
 
     def scaled(self, dispersion: np.ndarray, other: "Side") -> np.ndarray:
-        """The other side's `dispersion`, in longer units. If each has its own rate, the excess grows with its length."""
+        """The other side's `dispersion` in longer units: if each has its own rate, the excess grows with length."""
         longer = (self.event_squares / self.events * other.events / other.event_squares).clip(1)
         return 1 + longer * (dispersion - 1)
 

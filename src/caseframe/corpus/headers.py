@@ -105,7 +105,7 @@ class Opening:
         if any(VALUE.fullmatch(key(cell)) or self.in_columns[n, key(cell)] > 1 for n, cell in enumerate(row.cells)):
             return True
         alike = [above for above in wide if len(above.cells) == len(row.cells) and len(above.keys) >= len(row.keys)]
-        return bool(alike) and alike[-1].end + 1 == row.start and not row.keys <= wanted
+        return bool(alike) and alike[-1].end + 1 == row.start and (len(alike) > 1 or not row.keys <= wanted)
 
     def fits(self, number: int) -> bool:
         """Whether most of the rows below a row have as many cells."""
@@ -137,8 +137,15 @@ def choose_header(blank: Header, wanted: set[str]) -> Header | None:
     if not places:
         return None
     best = header(max((place for place in places if place[0].rows[place[1]].start not in data), key=merit))
-    rivals = [own.rows[n].start for own, n in places if own.rows[n].start in data and own.rows[n].keys & wanted]
-    return best if best.keys & wanted else replace(best, passed_over=min(rivals, default=None))
+    rivals = [row for own, n in places if (row := own.rows[n]).start in data and row.keys & wanted]
+    if not best.keys & wanted:
+        return replace(best, passed_over=min((row.start for row in rivals), default=None))
+    if rival := next((row for row in rivals if row.keys <= wanted and len(row.keys) > len(best.keys & wanted)), None):
+        raise CaseframeError(
+            f"{blank.source}: line {best.line} or line {rival.start} may be the header. "
+            "Delete any lines above the header, or name its other columns with --column."
+        )
+    return best
 
 
 def find_header(source: Source, wanted: Collection[str]) -> Header:
