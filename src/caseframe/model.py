@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from safetensors import SafetensorError
 
-from caseframe.corpus.files import PathLike, spell_path
+from caseframe.corpus.files import PathLike, own_name
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
 from caseframe.preferences.model import Preferences
@@ -158,7 +158,7 @@ class Model:
         if not (folder / REPORT).exists():
             return None
         if self.corpus:
-            return self.report(spell_path(folder.resolve().name)).html
+            return self.report(own_name(folder)).html
         with suppress(CaseframeError):
             if read_manifest(folder)["trained_on"] == json.loads(json.dumps(dict(self.trained_on))):
                 log.warning(f"{folder / REPORT} is kept as it was, with any old names: making it anew needs {CORPUS}/.")

@@ -17,7 +17,7 @@ import polars as pl
 
 from caseframe.corpus import conllu
 from caseframe.corpus.chunks import read_chunks
-from caseframe.corpus.files import Inputs, PathLike, shareable, spell_path
+from caseframe.corpus.files import Inputs, PathLike, own_name, shareable
 from caseframe.corpus.inputs import Files, find_files
 from caseframe.corpus.jobs import map_chunks
 from caseframe.corpus.reading import Reading
@@ -259,7 +259,7 @@ def learn(
         return model
     with draft_folder(target, partial(check_target, overwrite=overwrite)) as draft, placed:
         model = train(draft)
-        page = model.report(spell_path(target.resolve().name)).html if report and model.corpus else None
+        page = model.report(own_name(target)).html if report and model.corpus else None
         corpus = model.write(target, draft, overwrite=overwrite, page=page)
     log.info(f"Saved the model in {target}." + f" Open {target / REPORT}." * (target / REPORT).exists())
     return replace(model, corpus=corpus)

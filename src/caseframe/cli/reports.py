@@ -8,7 +8,7 @@ import click
 import caseframe
 from caseframe.cli import options
 from caseframe.cli.printing import show
-from caseframe.corpus.files import spell_path
+from caseframe.corpus.files import own_name
 from caseframe.corpus.output import check_output
 from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 def report(folder: Path, output: Path | None) -> None:
     """Write a model's report: one page that opens offline. It quotes the corpus."""
     model, target = load(folder), check_page(output or folder / REPORT)
-    model.report(spell_path(folder.resolve().name)).save(target)
+    model.report(own_name(folder)).save(target)
     log.info(f"Wrote {target}.")
 
 

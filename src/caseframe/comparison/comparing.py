@@ -14,7 +14,7 @@ from scipy import sparse
 from caseframe.comparison.keyness import keyness
 from caseframe.comparison.patterns import PATTERN, count_patterns, verbal_events
 from caseframe.comparison.units import DOCUMENT, PASSAGE, SENTENCE, assign_units
-from caseframe.corpus.files import PathLike, spell_path
+from caseframe.corpus.files import PathLike, own_name
 from caseframe.corpus.inputs import MANIFEST, find_files
 from caseframe.corpus.reading import Reading
 from caseframe.corpus.sentences import spell_sentences
@@ -103,7 +103,7 @@ def open_side(side: Side, reading: Reading, stack: ExitStack) -> Corpus:
 
 def names_of(sides: list[Side]) -> list[str]:
     lettered = list(zip("AB", sides, strict=False))
-    names = [letter if isinstance(side, Model) else spell_path(Path(side).resolve().name) for letter, side in lettered]
+    names = [letter if isinstance(side, Model) else own_name(side) for letter, side in lettered]
     if len(set(names)) == len(names):
         return names
     return [f"{name} ({letter})" for letter, name in zip("AB", names, strict=True)]

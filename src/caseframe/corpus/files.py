@@ -54,12 +54,17 @@ def spell_path(path: PathLike) -> str:
     return os.fspath(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
+def own_name(path: PathLike) -> str:
+    """A file's or folder's name, also where the path is `.` or a link."""
+    return spell_path(Path(path).resolve().name)
+
+
 def shareable(source: str | None) -> str | None:
     """A file or folder by its name alone: a model is made to be shared, and a path says more than its owner may wish.
 
     What is not on this disk, such as a hub model's name, stays whole.
     """
-    return spell_path(Path(source).resolve().name) if source and Path(source).exists() else source
+    return own_name(source) if source and Path(source).exists() else source
 
 
 def is_stream(path: Path) -> bool:

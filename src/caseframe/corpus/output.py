@@ -10,7 +10,7 @@ import polars as pl
 from caseframe.corpus.contents import is_own_output
 from caseframe.corpus.files import ENDINGS, Source, ending
 from caseframe.corpus.inputs import walk
-from caseframe.corpus.replacing import check_writable, replacing
+from caseframe.corpus.replacing import check_writable, replacing, writing_faults
 from caseframe.errors import CaseframeError
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
@@ -68,7 +68,7 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path | None, *, verbat
 
 
 def write_scratch(table: pl.DataFrame, path: Path) -> None:
-    with replacing(path) as file:
+    with writing_faults(path), path.open("wb") as file:
         table.write_parquet(file, compression="lz4")
 
 

@@ -33,30 +33,36 @@ def copy_access(old: Path, new: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file whose content becomes that of `path` if the block ends well. It has no name, so a kill leaves nothing."""
-    check_writable(path)
-    target = Path(os.path.realpath(path))
-    # A rename would part a file from its other hard links, and would put a file in the place of a pipe or a device.
-    in_place = target.exists() and (not target.is_file() or target.stat().st_nlink > 1)
+def writing_faults(path: Path) -> Iterator[None]:
+    """A full disk or the like, as an `OSError` that names `path` and no draft of it."""
     try:
-        with TemporaryFile(dir=None if in_place else target.parent) as content:
-            yield content
-            content.seek(0)
-            if in_place:
-                with target.open("wb") as file:
-                    shutil.copyfileobj(content, file)
-            else:
-                move_into_place(content, target)
+        yield
     except pl.exceptions.ComputeError as error:
         # Polars reports a full disk as a fault of the Parquet file.
         if re.search("os error|transport error", str(error)):
             raise OSError(errno.EIO, "It can't be written", str(path)) from None
         raise
     except OSError as error:
-        if error.filename and Path(os.fsdecode(error.filename)).parent != target.parent:
+        if error.filename and Path(os.fsdecode(error.filename)).parent != Path(os.path.realpath(path)).parent:
             raise
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file whose content becomes that of `path` if the block ends well. It has no name, so a kill leaves nothing."""
+    check_writable(path)
+    target = Path(os.path.realpath(path))
+    # A rename would part a file from its other hard links, and would put a file in the place of a pipe or a device.
+    in_place = target.exists() and (not target.is_file() or target.stat().st_nlink > 1)
+    with writing_faults(path), TemporaryFile(dir=None if in_place else target.parent) as content:
+        yield content
+        content.seek(0)
+        if in_place:
+            with target.open("wb") as file:
+                shutil.copyfileobj(content, file)
+        else:
+            move_into_place(content, target)
 
 
 def move_into_place(content: IO[bytes], target: Path) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -44,9 +44,13 @@ def parse_skipping(chunk: list[Piece]) -> tuple[list[Piece], Parsed]:
         return chunk, conllu.parse(chunk)
     except RecordError:
         pass
-    bad = {own: fault for piece in chunk for own, fault in bad_sentences(list(sentences_of(piece).values()))}
-    mended = [blanked(piece, lambda own: own in bad) for piece in chunk]
-    return mended, replace(conllu.parse(mended), faults=tuple(bad.values()))
+    mended, faults = [], list[str]()
+    for piece in chunk:
+        sentences = sentences_of(piece)
+        bad = dict(bad_sentences(list(sentences.values())))
+        faults += bad.values()
+        mended.append(blanked(piece, {start for start, own in sentences.items() if own in bad}))
+    return mended, replace(conllu.parse(mended), faults=tuple(faults))
 
 
 def sentences_of(piece: Piece) -> dict[int, Piece]:
@@ -58,9 +62,10 @@ def sentences_of(piece: Piece) -> dict[int, Piece]:
     return sentences
 
 
-def blanked(piece: Piece, is_bad: Callable[[Piece], bool]) -> Piece:
-    texts = {start: NOT_COMMENT.sub("", own.text) for start, own in sentences_of(piece).items() if is_bad(own)}
-    return replace(piece, text=SENTENCE.sub(lambda match: texts.get(match.start(), match[0]), piece.text))
+def blanked(piece: Piece, starts: Container[int]) -> Piece:
+    """With nothing but their comments left of the sentences at these offsets."""
+    text = SENTENCE.sub(lambda own: NOT_COMMENT.sub("", own[0]) if own.start() in starts else own[0], piece.text)
+    return replace(piece, text=text)
 
 
 def without_sentences(chunk: list[Piece], parsed: Parsed, faults: Mapping[int, str]) -> tuple[list[Piece], Parsed]:
@@ -75,7 +80,7 @@ def without_sentences(chunk: list[Piece], parsed: Parsed, faults: Mapping[int, s
     def is_bad(own: Piece) -> bool:
         return any((own.source, own.line + n) in places for n in range(own.text.count("\n") + 1))
 
-    mended = [blanked(piece, is_bad) for piece in chunk]
+    mended = [blanked(piece, {start for start, own in sentences_of(piece).items() if is_bad(own)}) for piece in chunk]
     return mended, replace(conllu.parse(mended), faults=all_faults)
 
 

@@ -72,17 +72,24 @@ class Corpus:
         return self.paths[table]
 
     def fingerprints(self) -> dict[str, str]:
-        paths = [self.check(path) for table in TABLES for path in self.files(table)]
+        paths = [path for table in TABLES for path in self.sound_files(table)]
         return dict(self.saved or {self.name_of(path): fingerprint(path.read_bytes()) for path in paths})
 
-    def check(self, path: Path) -> Path:
-        if self.sentences is not None and path not in self.checked:
-            if self.saved is None:
-                self.read(path)
-            elif fingerprint(path.read_bytes()) != self.saved[self.name_of(path)]:
+    def verified(self, path: Path) -> Path:
+        """Against the fingerprint that it was saved with, if there is one."""
+        if self.saved and path not in self.checked:
+            if fingerprint(path.read_bytes()) != self.saved[self.name_of(path)]:
                 raise self.damaged(f"{self.name_of(path)} is not the file that was saved")
             self.checked.add(path)
         return path
+
+    def sound_files(self, table: str) -> list[Path]:
+        """For readers whose faults can't be caught here. A model's file that has no fingerprint is read through."""
+        for path in self.files(table):
+            if self.sentences is not None and self.saved is None and path not in self.checked:
+                self.read(path)
+                self.checked.add(path)
+        return list(map(self.verified, self.files(table)))
 
     @contextmanager
     def reading(self, name: str) -> Iterator[None]:
@@ -93,12 +100,11 @@ class Corpus:
 
     def read(self, path: Path, columns: list[str] | None = None) -> pl.DataFrame:
         with self.reading(self.name_of(path)):
-            own = self.check(path) if self.saved else path
-            return pl.read_parquet(own, columns=columns, glob=False, hive_partitioning=False)
+            return pl.read_parquet(self.verified(path), columns=columns, glob=False, hive_partitioning=False)
 
     def scan(self, table: str) -> pl.LazyFrame:
         """One of `sentences`, `tokens` and `events`, lazily."""
-        return pl.scan_parquet(list(map(self.check, self.files(table))), glob=False, hive_partitioning=False)
+        return pl.scan_parquet(self.sound_files(table), glob=False, hive_partitioning=False)
 
     def parsed(self, having: Collection[str] = ()) -> Iterator[Parsed]:
         """One chunk at a time, with the corpus's own numbers for sentences.
@@ -110,7 +116,7 @@ class Corpus:
                 yield Parsed(self.read(sentences), self.read(tokens))
 
     def tokens_of(self, sentences: pl.Series) -> pl.DataFrame:
-        paths = [self.check(path) if self.saved else path for path in self.files("tokens")]
+        paths = list(map(self.verified, self.files("tokens")))
         with self.reading("tokens/"):
             tokens = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
             return tokens.filter(pl.col("sentence").is_in(sentences.unique().implode())).collect()
