@@ -1,7 +1,8 @@
 """Saved models of format 1 keep opening, and keep giving what they gave.
 
 Each folder in `fixtures/format-1` has a model, and the results of its queries at the time. They were learnt from
-the first sentences of the demonstration's sample, and from `pairs.jsonl`.
+the first sentences of the demonstration's sample, and from `pairs.jsonl`. `whole` was learnt from its `stories.csv`,
+with an alias and in two chunks, and has in `results/` what its version made of that text.
 """
 
 from pathlib import Path
@@ -46,3 +47,26 @@ def test_a_first_model_with_its_corpus_gets_a_report_and_answers(needs_parser):
     model = caseframe.load(FIXTURES / "with-corpus" / "model")
     assert 'id="data-sentences-0"' in model.report().html
     assert "farmer" in caseframe.load().ask("Who drank tea?", model)["answer"]
+
+
+WHOLE = FIXTURES / "whole"
+OF_THE_CORPUS = {
+    "facts": lambda model: model.relations.facts(),
+    "infer": lambda model: model.infer(),
+    "show": lambda model: model.roles.show("drink"),
+    "ask": lambda model: model.ask("Who drank rum?"),
+}
+
+
+def assert_as_stored(found, name):
+    stored = pl.read_csv(WHOLE / "results" / f"{name}.tsv", separator="\t", schema=found.schema)
+    assert stored.height
+    assert_frame_equal(found, stored, abs_tol=1e-3)
+
+
+@pytest.mark.parametrize("name", OF_THE_CORPUS)
+def test_a_stored_corpus_gives_what_it_gave(name, tmp_path, needs_parser):
+    needs_parser("en")
+    caseframe.load(WHOLE / "model").save(tmp_path / "again")
+    for folder in (WHOLE / "model", tmp_path / "again"):
+        assert_as_stored(OF_THE_CORPUS[name](caseframe.load(folder)), name)
