@@ -9,10 +9,10 @@ import numpy as np
 from scipy.optimize import brentq, minimize
 
 import caseframe
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.jobs import each_chunk
+from caseframe.applications.inference.salience import WEIGHTS
 from caseframe.evaluation.cloze import cloze_items
-from caseframe.inference.salience import WEIGHTS
+from caseframe.io.inputs import find_files
+from caseframe.io.jobs import each_chunk
 
 
 def main():

@@ -15,10 +15,10 @@ import numpy as np
 import polars as pl
 
 import caseframe
-from caseframe.comparison.keyness import keyness
-from caseframe.corpus.inputs import find_files
+from caseframe.annotation.corpus import Corpus
+from caseframe.applications.comparison.keyness import keyness
 from caseframe.extraction import build_corpus
-from caseframe.storage.corpus import Corpus
+from caseframe.io.inputs import find_files
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from test_keyness import BURSTS, DESIGNS, PLANTED, RATES, simulate

@@ -12,8 +12,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 import caseframe
 from caseframe.evaluation.clusters import agreement
-from caseframe.frames.uses import Uses, find_uses
-from caseframe.frames.views import Contextual, averages
+from caseframe.models.frames.features import Contextual, averages
+from caseframe.models.frames.instances import PredicateInstances, find_uses
 
 BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
 RUNS = {
@@ -65,7 +65,7 @@ def main():
                 caseframe.evaluate_frames(model.frames, gold).select("b3", "senses_b3", "roles_b3", "frames").row(0)
             )
         print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} |".format(name, *np.mean(rows, 0)), flush=True)
-    uses = Uses.joined([find_uses(parsed, None, neutral=False) for parsed in model.corpus.parsed()])
+    uses = PredicateInstances.joined([find_uses(parsed, None, neutral=False) for parsed in model.corpus.parsed()])
     for name in (BERT, MINI):
         print("| Yamada et al., {} | {:.1f} | {:.1f} | | {} |".format(name, *yamada(uses, name)), flush=True)
 

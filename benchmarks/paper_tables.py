@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from caseframe import PreferenceSettings, Reading
-from caseframe.corpus.inputs import find_files
 from caseframe.evaluation.pseudo import CORRUPTIONS, make_folds, tuple_types
+from caseframe.io.inputs import find_files
 from caseframe.learning.vectors import pretrained_vectors
 from caseframe.pipeline import gather
 

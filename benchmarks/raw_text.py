@@ -19,7 +19,7 @@ import caseframe
 
 ROLES = {"ARG0": "agent", "ARG1": "patient"}
 NOMINALS = ("NOUN", "PROPN", "PRON")
-LEAST_NAME_OVERLAP = 0.6
+MIN_NAME_OVERLAP = 0.6
 
 
 def read_records(path):
@@ -79,7 +79,7 @@ def facts(path, scratch):
 
     def entity(name, article):
         overlap, number = max((word_f1(name, names), -n) for n, names in enumerate(article["entities"]))
-        return -number if overlap >= LEAST_NAME_OVERLAP else name
+        return -number if overlap >= MIN_NAME_OVERLAP else name
 
     found = {
         (int(document), frozenset(entity(name, articles[int(document)]) for name in names))

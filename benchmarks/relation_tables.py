@@ -12,15 +12,15 @@ import numpy as np
 import polars as pl
 
 import caseframe
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.opennre import PAIR
+from caseframe.annotation.pairs import Pairs, find_pairs
 from caseframe.evaluation.clusters import agreement
 from caseframe.extraction import build_corpus
+from caseframe.io.inputs import find_files
+from caseframe.io.opennre import PAIR
 from caseframe.learning import contexts
-from caseframe.relations.embedding import prompts
-from caseframe.relations.pairs import Pairs, find_pairs
-from caseframe.relations.search import k_means
-from caseframe.relations.training import train_relations
+from caseframe.models.relations.embedding import prompts
+from caseframe.models.relations.search import k_means
+from caseframe.models.relations.training import train_relations
 
 BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
 RUNS = {f"`{method}`": {"method": method} for method in ("types", "dirt", "rel-lda", "selectional", "rescal", "hybrid")}

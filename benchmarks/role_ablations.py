@@ -17,10 +17,11 @@ from unittest.mock import patch
 import polars as pl
 
 import caseframe
+from caseframe.annotation.instances import IS_LABELLED
 from caseframe.evaluation.roles import cluster_scores
 from caseframe.learning.parts import Bilinear, LogLinear, Prototypes
-from caseframe.roles import induction, labellers, priors, words
-from caseframe.roles.instances import IS_LABELLED
+from caseframe.models.roles import induction
+from caseframe.models.srl import labellers, priors, words
 
 
 def objective(**changes):

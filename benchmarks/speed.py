@@ -57,8 +57,8 @@ def untrained(method):
     import polars as pl
 
     from caseframe import PreferenceSettings
-    from caseframe.preferences.counts import count_tuples
-    from caseframe.preferences.training import train_preferences
+    from caseframe.models.preferences.counts import count_tuples
+    from caseframe.models.preferences.training import train_preferences
 
     every = pl.select(verb=pl.int_range(OBJECTS) % VERBS, object=pl.int_range(OBJECTS)).cast(pl.String)
     counts = count_tuples(pl.concat([every, zipf_pairs(1_000_000)]).with_columns(count=1), "generated")
@@ -89,10 +89,10 @@ def training(data):
     import torch_peers
 
     from caseframe.learning.loop import Trainer
-    from caseframe.preferences.batches import draw_batches
-    from caseframe.preferences.methods import network_training as paper
-    from caseframe.preferences.task import Task
-    from caseframe.preferences.training import NO_WORDS
+    from caseframe.models.preferences.batches import draw_batches
+    from caseframe.models.preferences.methods import network_training as paper
+    from caseframe.models.preferences.task import Task
+    from caseframe.models.preferences.training import NO_WORDS
 
     model, random, count = untrained("paper"), np.random.default_rng(0), 300 * BATCH
     task = Task(model.lexicon, model.tuples.collect(), model.settings, 50, 1, random, NO_WORDS)
@@ -123,11 +123,11 @@ def paper_size(data):
     import torch_peers
 
     from caseframe.learning.loop import Trainer, fit
-    from caseframe.preferences.batches import draw_batches
-    from caseframe.preferences.counts import count_tuples
-    from caseframe.preferences.methods import network_training as paper
-    from caseframe.preferences.task import Task
-    from caseframe.preferences.training import NO_WORDS
+    from caseframe.models.preferences.batches import draw_batches
+    from caseframe.models.preferences.counts import count_tuples
+    from caseframe.models.preferences.methods import network_training as paper
+    from caseframe.models.preferences.task import Task
+    from caseframe.models.preferences.training import NO_WORDS
 
     types, model, random = 1_900_000, untrained("paper"), np.random.default_rng(0)
     counts = zipf_pairs(8_000_000).group_by(pl.all()).len("count").top_k(types, by="count")
@@ -242,9 +242,9 @@ def role_training(data):
     import torch_roles
 
     import caseframe
+    from caseframe.annotation.instances import in_turn, numbered
     from caseframe.learning import reconstruction_training as framework
-    from caseframe.roles import induction
-    from caseframe.roles.instances import in_turn, numbered
+    from caseframe.models.roles import induction
 
     settings, random = caseframe.RoleSettings(passes=0), np.random.default_rng(0)
     model = caseframe.learn(data / "wikipedia/prose-07.conllu.xz", only="roles", roles=settings)
@@ -291,8 +291,8 @@ def relations(data):
 
     import caseframe
     from caseframe.learning import reconstruction_training as framework
-    from caseframe.relations import networks
-    from caseframe.relations.features import read_fields
+    from caseframe.models.relations import networks
+    from caseframe.models.relations.features import read_fields
 
     settings, random = caseframe.RelationSettings(relations=16), np.random.default_rng(0)
     model = caseframe.learn(data / "relations/fewrel-wiki.jsonl.xz", only="relations", relations=settings)
@@ -333,7 +333,7 @@ def process(*arguments, **environment):
 
 
 def parsing(data):
-    from caseframe.corpus.pipelines import find_pipeline
+    from caseframe.io.pipelines import find_pipeline
 
     with TemporaryDirectory() as scratch, lzma.open(data / "wikipedia/raw.jsonl.xz", "rt", encoding="utf-8") as file:
         lines, text = list(itertools.islice(file, 3_000)), Path(scratch, "raw.jsonl")
@@ -377,10 +377,10 @@ def learning(data):
 MILLION_PAIRS = """
 import sys, caseframe, polars as pl
 from pathlib import Path
-from caseframe.corpus.inputs import find_files
+from caseframe.io.inputs import find_files
 from caseframe.extraction import build_corpus
-from caseframe.storage.corpus import Corpus
-from caseframe.relations.training import train_relations
+from caseframe.annotation.corpus import Corpus
+from caseframe.models.relations.training import train_relations
 reading = caseframe.Reading(entities=True)
 corpus, size = build_corpus(find_files(sys.argv[1], reading), Path(sys.argv[2]), reading)
 for table in ("sentences", "tokens"):

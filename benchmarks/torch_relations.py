@@ -3,7 +3,7 @@
 import torch
 from torch.nn import functional
 
-from caseframe.relations.networks import NEGATIVES
+from caseframe.models.relations.networks import NEGATIVES
 
 
 def trainer(objective, weights):

@@ -92,7 +92,7 @@ def calls(data):
     """For each floor, the calls that are timed against it."""
     import spacy
 
-    from caseframe.corpus.pipelines import find_pipeline
+    from caseframe.io.pipelines import find_pipeline
 
     english, bare, piped = caseframe.load(), spacy.load(find_pipeline()), spacy.load(find_pipeline())
     piped.add_pipe("caseframe")

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from planted import planted_tuples
 
 import caseframe
-from caseframe.corpus.pipelines import find_pipeline
+from caseframe.io.pipelines import find_pipeline
 from caseframe.model import DATA
 
 settings.register_profile(

@@ -14,9 +14,9 @@ from trees import events_of, summary, to_conllu
 
 import caseframe
 from caseframe import CaseframeError
-from caseframe.corpus import chunks, conllu
-from caseframe.corpus.sentences import Piece
-from caseframe.events.schemes import SCHEMES, UNIVERSAL_TAGS
+from caseframe.io import chunks, conllu
+from caseframe.io.sentences import Piece
+from caseframe.syntax.schemes import SCHEMES, UNIVERSAL_TAGS
 
 CLEAN = to_conllu("Cafés=café:NNS:2:nsubj sell:VBP:0:root tea:NN:2:obj")
 EXPECTED = "sell(subject=café, object=tea)"

@@ -12,9 +12,9 @@ import caseframe
 from caseframe import PreferenceSettings
 from caseframe.learning.loop import Batch, Optimiser, Parameters, Trainer, fit
 from caseframe.learning.sampling import draw_evenly
-from caseframe.preferences.methods.network_training import margin_loss
-from caseframe.preferences.methods.product_training import CLASS_OF_SLOT, training_loss
-from caseframe.preferences.slots import SLOTS
+from caseframe.models.preferences.methods.network_training import margin_loss
+from caseframe.models.preferences.methods.product_training import CLASS_OF_SLOT, training_loss
+from caseframe.models.preferences.slots import TUPLE_SLOTS
 
 PATTERNS = [("verb", "object"), ("verb", "subject", "object")]
 WORDS = {"verb": "v0_1", "subject": "s1_2", "object": "o0_3"}
@@ -81,7 +81,7 @@ def test_margin_loss_and_gradients(pattern, matrices):
     normal = np.random.default_rng(0).normal
     rows = {"embeddings": list(normal(size=(2 * len(pattern) - 1, 8, 3)))}
     dense = {name: normal(size=(8, 3, 5)) / 2 for name in matrices} | {"bias": normal(size=5), "output": normal(size=5)}
-    data = {"slots": np.array([SLOTS.index(slot) for slot in pattern]), "weight": 1.0}
+    data = {"slots": np.array([TUPLE_SLOTS.index(slot) for slot in pattern]), "weight": 1.0}
     check_gradient(margin_loss, paper_loss, rows, dense, data)
 
 
@@ -92,7 +92,7 @@ def test_softmax_loss_and_gradients(pattern):
     rows = {name: list(normal(size=shape) / 2) for name, shape in shapes.items()}
     shapes = {"mixtures": (4, 2, 3), "projections": (8, 3, 3), "offsets": (8, 3), "gate": 3}
     dense = {name: normal(size=shape) / 2 for name, shape in shapes.items()}
-    data = {"slots": np.array([SLOTS.index(slot) for slot in pattern]), "weight": 1.0, "size_penalty": 0.1}
+    data = {"slots": np.array([TUPLE_SLOTS.index(slot) for slot in pattern]), "weight": 1.0, "size_penalty": 0.1}
     check_gradient(training_loss, product_loss, rows, dense, data)
 
 
@@ -105,7 +105,7 @@ def test_network_scores(method, planted_file):
     model = learnt(planted_file, method=method)
     for pattern in PATTERNS:
         embeddings = [model.weights["embeddings"][model.find(slot, WORDS[slot])] for slot in pattern]
-        expected = paper_score(embeddings, list(map(SLOTS.index, pattern)), model.weights)
+        expected = paper_score(embeddings, list(map(TUPLE_SLOTS.index, pattern)), model.weights)
         assert model.score(**{slot: WORDS[slot] for slot in pattern}) == pytest.approx(expected, abs=1e-4)
 
 
@@ -121,8 +121,8 @@ def test_product_scores(planted_file):
 
     def x(slot, ids):
         return (
-            weights["embeddings"][ids] @ weights["projections"][SLOTS.index(slot)]
-            + weights["offsets"][SLOTS.index(slot)]
+            weights["embeddings"][ids] @ weights["projections"][TUPLE_SLOTS.index(slot)]
+            + weights["offsets"][TUPLE_SLOTS.index(slot)]
         )
 
     for pattern in PATTERNS:

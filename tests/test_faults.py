@@ -19,9 +19,8 @@ from trees import events_of, summary, to_conllu
 
 import caseframe
 from caseframe import CaseframeError, PreferenceSettings, Reading, RelationSettings, extraction
-from caseframe.corpus import files
-from caseframe.preferences.stimuli import read_stimuli
-from caseframe.storage import folders
+from caseframe.io import files, folders
+from caseframe.models.preferences.stimuli import read_stimuli
 
 QUICK = {"only": "preferences", "preferences": PreferenceSettings(method="erk"), "overwrite": True}
 # The command, where no file can grow past some size.
@@ -34,7 +33,7 @@ caseframe.cli.main.main()
 KILLED = """
 import os, pathlib, signal, sys
 import caseframe
-from caseframe.corpus import chunks, conllu
+from caseframe.io import chunks, conllu
 conllu.PIECE_CHARACTERS, chunks.CONLLU_CHARACTERS, left = 20_000, 1, int(sys.argv[3])
 def fatal(move):
     def counted(*paths):
@@ -52,8 +51,8 @@ caseframe.learn(*sys.argv[1:3], only="preferences", preferences=settings, overwr
 @pytest.mark.parametrize("before_the_end", [1, 2, 3, 5])
 def test_a_killed_run_ends_with_the_same_model(before_the_end, sample, sample_model, tmp_path, monkeypatch):
     """The last three renamings move the corpus, the old model and the new one. Each earlier one finishes a table."""
-    monkeypatch.setattr("caseframe.corpus.conllu.PIECE_CHARACTERS", 20_000)
-    monkeypatch.setattr("caseframe.corpus.chunks.CONLLU_CHARACTERS", 1)
+    monkeypatch.setattr("caseframe.io.conllu.PIECE_CHARACTERS", 20_000)
+    monkeypatch.setattr("caseframe.io.chunks.CONLLU_CHARACTERS", 1)
     for name in ("whole", "killed"):
         shutil.copytree(sample_model, tmp_path / name / "model")
     whole = caseframe.learn(sample, tmp_path / "whole" / "model", **QUICK)
@@ -122,7 +121,7 @@ def test_a_manifest_that_vouches_for_nonsense_is_damage(sample_model, tmp_path):
 
 def test_a_strangers_model_reads_pretrained_vectors_only_when_allowed(needs_parser, tmp_path, monkeypatch):
     needs_parser("en")
-    reading = Reading(parser=caseframe.corpus.pipelines.find_pipeline("en"))
+    reading = Reading(parser=caseframe.io.pipelines.find_pipeline("en"))
     pairs, vectors = write(tmp_path / "a.jsonl", records(30, 0)), tmp_path / "vectors.txt"
     vectors.write_text("leeds 1 0\nsony 0 1\nthames 1 1\n")
     monkeypatch.setenv("CASEFRAME_CACHE", str(tmp_path / "author"))
@@ -180,7 +179,7 @@ def test_any_harm_to_a_treebank_is_named_or_skipped(tmp_path, text, random):
 def test_limits_are_refused(tmp_path, monkeypatch):
     with pytest.raises(CaseframeError, match="line 10001: this sentence has over 10,000 tokens"):
         events_of("".join(f"{n + 1}\ta\ta\tX\t_\t_\t{n}\tdep\t_\t_\n" for n in range(10_001)), tmp_path)
-    monkeypatch.setattr(files, "LONGEST_LINE", 30)
+    monkeypatch.setattr(files, "MAX_LINE_LENGTH", 30)
     for name, text in (("a.jsonl", '\n{"text": "' + "a " * 30 + '"}'), ("a.csv", "text\n" + "a " * 30)):
         with pytest.raises(CaseframeError, match="line 2 has over 30 characters"):
             events_of(text, tmp_path, name)

@@ -14,10 +14,10 @@ from trees import events_of, summary
 
 import caseframe
 from caseframe import CaseframeError, Reading, RoleSettings
-from caseframe.corpus.files import Format
-from caseframe.corpus.identification import other_language
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.output import write_table
+from caseframe.io.files import Format
+from caseframe.io.identification import other_language
+from caseframe.io.inputs import find_files
+from caseframe.io.output import write_table
 
 PAIR = {"token": ["Curie", "was", "born", "in", "Warsaw"], "h": {"pos": [0, 1]}, "t": {"pos": [4, 5]}, "relation": "b"}
 GERMAN = "Der Bauer verkaufte gestern seine Mühle. Die Kinder trinken am liebsten Milch."

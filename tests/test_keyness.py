@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from scipy import sparse, stats
 
-from caseframe.comparison.keyness import Units, keyness, q_values
+from caseframe.applications.comparison.keyness import Units, keyness, q_values
 
 RATES = 0.1 / np.arange(1, 61)
 PLANTED = 4
@@ -50,7 +50,7 @@ def test_null_corpora_give_no_discoveries_and_their_intervals_cover(design, burs
 
 @everywhere
 def test_intervals_cover_a_true_difference(design, bursts, monkeypatch):
-    monkeypatch.setattr("caseframe.comparison.keyness.q_values", lambda p, *_: p)
+    monkeypatch.setattr("caseframe.applications.comparison.keyness.q_values", lambda p, *_: p)
     random = np.random.default_rng(1)
     corpora = (simulate(design, bursts, random, 4, np.full(100, RATES[PLANTED]), slice(None)) for _ in range(20))
     rows = pl.concat(keyness(*corpus) for corpus in corpora).filter(group=0)
@@ -61,7 +61,7 @@ def test_intervals_cover_a_true_difference(design, bursts, monkeypatch):
 @everywhere
 def test_a_planted_difference_is_found_and_little_else(design, bursts, monkeypatch):
     """Two documents show only a gross difference."""
-    monkeypatch.setattr("caseframe.comparison.keyness.MAX_PERMUTATIONS", 150)
+    monkeypatch.setattr("caseframe.applications.comparison.keyness.MAX_PERMUTATIONS", 150)
     random, ratio = np.random.default_rng(2), 4 if design == "2 equal" else 30
     sure = pl.concat(keyness(*simulate(design, bursts, random, ratio)) for _ in range(6)).filter(pl.col("q") <= 0.05)
     assert sure.filter(group=0, pattern=PLANTED).height >= 4

@@ -8,8 +8,8 @@ from polars.testing import assert_frame_equal
 
 import caseframe
 from caseframe import CaseframeError, PreferenceSettings
-from caseframe.preferences import scorer
-from caseframe.preferences.methods import METHODS
+from caseframe.models.preferences import scorer
+from caseframe.models.preferences.methods import METHODS
 
 SYSTEMS = {
     "product": {},

@@ -12,7 +12,7 @@ from test_faults import CRAMPED
 
 import caseframe
 from caseframe import CaseframeError
-from caseframe.corpus.output import write_table
+from caseframe.io.output import write_table
 from caseframe.report.html import Page
 
 TABLE = pl.DataFrame({"word": ["new"]})
@@ -45,7 +45,7 @@ import caseframe.__main__
 """
 KILLED_WHILE_WRITING = """
 import os, signal, sys, pathlib
-from caseframe.corpus.replacing import replacing
+from caseframe.io.replacing import replacing
 with replacing(pathlib.Path(sys.argv[1])) as file:
     file.write(b"half")
     os.kill(os.getpid(), signal.SIGKILL)
@@ -147,7 +147,7 @@ def test_workers_leave_an_interruption_to_their_parent():
     """In a new process, which has started no other yet."""
     code = """
 import loky, signal
-from caseframe.corpus.jobs import deaf_to_interrupts
+from caseframe.io.jobs import deaf_to_interrupts
 pool = loky.ProcessPoolExecutor(1)
 with deaf_to_interrupts():
     blocked = pool.submit(signal.pthread_sigmask, signal.SIG_BLOCK, [])

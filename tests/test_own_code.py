@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 
 import caseframe
 from caseframe import CaseframeError, Reading
-from caseframe.corpus.pipelines import find_pipeline
+from caseframe.io.pipelines import find_pipeline
 
 
 @pytest.fixture(scope="module")

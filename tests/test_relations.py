@@ -14,9 +14,9 @@ import caseframe
 from caseframe import CaseframeError, RelationSettings
 from caseframe.learning.features import Vocabulary
 from caseframe.learning.parts import Items
-from caseframe.relations import mixture
-from caseframe.relations.networks import NEGATIVES, Entities
-from caseframe.relations.search import pointing_one_way
+from caseframe.models.relations import mixture
+from caseframe.models.relations.networks import NEGATIVES, Entities
+from caseframe.models.relations.search import pointing_one_way
 
 WAYS = {
     "birth": (["was born in", "is a native of"], "Ann Bo Cy Di Ed Flo", "Leeds Paris Oslo Lima Rome Kyiv"),

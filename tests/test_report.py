@@ -151,7 +151,7 @@ def test_the_page_names_no_folder(visit, folder):
 
 
 def test_a_cut_report_says_so(visit, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(sketches, "MOST_SENTENCES", 10)
+    monkeypatch.setattr(sketches, "MAX_SENTENCES", 10)
     caseframe.load(folder).report().save(tmp_path / "cut.html")
     row = visit("overview", tmp_path / "cut.html").locator("tr", has_text="word pairs").inner_text().split("\t")
     assert 10 <= int(row[1]) < int(row[2])

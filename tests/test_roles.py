@@ -17,7 +17,7 @@ import caseframe
 from caseframe import CaseframeError, Reading, RoleSettings
 from caseframe.evaluation.roles import cluster_scores
 from caseframe.learning.parts import Encoder
-from caseframe.roles.priors import FOLDER, read_priors
+from caseframe.models.srl.priors import FOLDER, read_priors
 
 METHODS = ["prototypes", "paper", "syntax", "rule", "split-merge"]
 

@@ -10,9 +10,9 @@ from polars.testing import assert_frame_equal
 
 import caseframe
 from caseframe import CaseframeError, PreferenceSettings, Reading, extraction
-from caseframe.corpus import chunks, cluster, conllu
+from caseframe.io import chunks, cluster, conllu
 from caseframe.learning import counting
-from caseframe.preferences import counts
+from caseframe.models.preferences import counts
 from caseframe.report.sketches import sketch
 
 
@@ -21,9 +21,9 @@ def test_counts_on_disk_give_the_same_figures(sample, sample_model, monkeypatch)
     links = sketch(whole.corpus, None).links
     monkeypatch.setattr(conllu, "PIECE_CHARACTERS", 4_000)
     monkeypatch.setattr(chunks, "CONLLU_CHARACTERS", 1)
-    monkeypatch.setattr(counting, "MOST_IN_MEMORY", 40)
+    monkeypatch.setattr(counting, "MAX_IN_MEMORY", 40)
     monkeypatch.setattr(counting, "SPILLED_PARTS", 3)
-    monkeypatch.setattr(counts, "MOST_SAMPLED", 100)
+    monkeypatch.setattr(counts, "MAX_SAMPLED", 100)
     settings = {"preferences": PreferenceSettings(method="erk"), "roles": caseframe.RoleSettings(passes=0)}
     spilled = caseframe.learn(sample, only=settings, **settings)
     found = spilled.preferences.rank("object", verb="drink", by="frequency", top=None).select("object", "frequency")
@@ -35,8 +35,8 @@ def test_counts_on_disk_give_the_same_figures(sample, sample_model, monkeypatch)
 
 
 def test_a_sample_of_counts_stands_for_them_all(monkeypatch):
-    monkeypatch.setattr(counting, "MOST_IN_MEMORY", 500)
-    monkeypatch.setattr(counts, "MOST_SAMPLED", 1_000)
+    monkeypatch.setattr(counting, "MAX_IN_MEMORY", 500)
+    monkeypatch.setattr(counts, "MAX_SAMPLED", 1_000)
     number = pl.int_range(5_000)
     table = pl.select(verb=(number % 50).cast(str), object=number.cast(str), count=1 + 99 * (number < 20))
     sampled = counts.sample_counts(counts.tally_counts(table.iter_slices(400)))

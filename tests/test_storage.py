@@ -9,9 +9,8 @@ from polars.testing import assert_frame_equal
 
 import caseframe
 from caseframe import CaseframeError, PreferenceSettings, Reading, extraction
-from caseframe.corpus import chunks, conllu
-from caseframe.storage import folders
-from caseframe.storage.drafts import draft_folder
+from caseframe.io import chunks, conllu, folders
+from caseframe.io.drafts import draft_folder
 
 QUICK = PreferenceSettings(method="erk")
 

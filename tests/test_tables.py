@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import caseframe
 from caseframe import CaseframeError
-from caseframe.corpus.files import Source
-from caseframe.corpus.headers import find_header
-from caseframe.corpus.output import check_output, write_table
-from caseframe.preferences.counts import count_table
-from caseframe.preferences.slots import SLOTS
-from caseframe.preferences.stimuli import read_stimuli
+from caseframe.io.files import Source
+from caseframe.io.headers import find_header
+from caseframe.io.output import check_output, write_table
+from caseframe.models.preferences.counts import count_table
+from caseframe.models.preferences.slots import TUPLE_SLOTS
+from caseframe.models.preferences.stimuli import read_stimuli
 
 ROWS = [("007", "eat", "NA"), ("1.50", "", "null")]
 AS_SAVED = {
@@ -85,10 +85,10 @@ def test_a_quoted_cell_of_a_tsv_keeps_its_paragraphs(tmp_path):
 @pytest.mark.parametrize(
     ("wanted", "content"),
     [
-        (SLOTS, "item,verb,dobj,changed,probe\n1,drink,coffee,none,none\n2,drink,gravel,object,verb\n"),
-        (SLOTS, "V,N,changed,probe\ndrink,gravel,object,verb\neat,apple,none,none\n"),
-        (SLOTS, "id\ttext\n1\tIt rains.\n2\tA word is a noun, verb, adjective, or adverb.\n"),
-        ((*SLOTS, "text"), "text\nIt rains.\nA word is a noun, verb, adjective, or adverb.\nIt snows.\n"),
+        (TUPLE_SLOTS, "item,verb,dobj,changed,probe\n1,drink,coffee,none,none\n2,drink,gravel,object,verb\n"),
+        (TUPLE_SLOTS, "V,N,changed,probe\ndrink,gravel,object,verb\neat,apple,none,none\n"),
+        (TUPLE_SLOTS, "id\ttext\n1\tIt rains.\n2\tA word is a noun, verb, adjective, or adverb.\n"),
+        ((*TUPLE_SLOTS, "text"), "text\nIt rains.\nA word is a noun, verb, adjective, or adverb.\nIt snows.\n"),
         (["text"], "id,type,content\n1,text,It rains.\n2,image,\n"),
         (["text"], "name;type;content\n\nAnn;text;The duke sold it.\n\nBo;image;\n"),
         (["text"], ",type,content\n0,text,rain\n1,image,\n"),

@@ -8,9 +8,9 @@ from trees import events_of, summary
 
 import caseframe
 from caseframe import CaseframeError, Reading
-from caseframe.corpus import chunks, documents, parser, pipelines
-from caseframe.corpus.files import Source
-from caseframe.corpus.sentences import Piece
+from caseframe.io import chunks, documents, parser, pipelines
+from caseframe.io.files import Source
+from caseframe.io.sentences import Piece
 
 
 def test_every_kind_of_file(needs_parser, tmp_path):

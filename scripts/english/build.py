@@ -28,16 +28,16 @@ from caseframe import (
     RoleSettings,
     load,
 )
-from caseframe.corpus.inputs import find_files
-from caseframe.frames.training import Design, train_frames
+from caseframe.io.inputs import find_files
+from caseframe.models.frames.training import Design, train_frames
+from caseframe.models.preferences.counts import add_counts, count_tuples, once
+from caseframe.models.preferences.methods.product import compact
+from caseframe.models.preferences.slots import BITS, CLASSES
+from caseframe.models.preferences.training import train_preferences
+from caseframe.models.relations.training import train_relations
+from caseframe.models.roles.training import train_roles
+from caseframe.models.srl.summary import EXAMPLE, Summary
 from caseframe.pipeline import Evidence, gather
-from caseframe.preferences.counts import add_counts, count_tuples, once
-from caseframe.preferences.methods.product import compact
-from caseframe.preferences.slots import BITS, CLASSES
-from caseframe.preferences.training import train_preferences
-from caseframe.relations.training import train_relations
-from caseframe.roles.summary import EXAMPLE, Summary
-from caseframe.roles.training import train_roles
 
 SETTINGS = PreferenceSettings(
     pretrained="sentence-transformers/all-mpnet-base-v2", min_count=40, passes=3, dimensions=96

@@ -15,22 +15,22 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from vocabulary import Vocabulary
 
 from caseframe import Preferences
-from caseframe.events.languages import ENGLISH
+from caseframe.annotation.corpus import Corpus
 from caseframe.learning.vectors import encode, unit_rows
 from caseframe.progress import progress
-from caseframe.storage.corpus import Corpus
+from caseframe.syntax.languages import ENGLISH
 
 JUDGE = "cross-encoder/nli-deberta-v3-small"
 ENCODER = "sentence-transformers/all-mpnet-base-v2"
 BATCH = 128
-LEAST_PROBABILITY = 0.2
+MIN_PROBABILITY = 0.2
 # The commonest verbs get this many premises each, and the others fewer: from all verbs, and from the common.
 NEIGHBOURS = {500: (50, 50), 1_000: (20, 30), 2_000: (12, 15)}
 # Each verb is also tried as the premise of this many.
 HYPOTHESES = 5
 NOUNS = 5_000
-LEAST_NOUN_COSINE = 0.5
-LEAST_SHARE = 0.15
+MIN_NOUN_COSINE = 0.5
+MIN_SHARE = 0.15
 # The frequency list takes these for nouns.
 NO_NOUNS = {*ENGLISH.pronouns.split(), "two", "three", "more", "myself", "yourself", "ourselves"}
 PLACEHOLDERS = {"subject": "man", "object": "thing", "oblique": "place"}
@@ -91,7 +91,7 @@ class Questions:
 
     def prepositions(self, verb: str) -> list[str]:
         kinds = set(self.uses.get(verb, ())) - {"count", "transitive", "bare"}
-        least = LEAST_SHARE * max(0.2, self.share(verb, "bare"))
+        least = MIN_SHARE * max(0.2, self.share(verb, "bare"))
         return sorted(kind for kind in kinds if kind[0] != "+" and self.share(verb, kind) >= least)
 
     def fit(self, verb: str, slot: str) -> np.ndarray:
@@ -134,26 +134,26 @@ class Questions:
             self.share(verb, kind) for kind in ("transitive", "bare") for verb in (premise, hypothesis)
         )
         thing = "the " + self.filler((premise, "object"), (hypothesis, "object"))
-        if min(p_object, h_object) >= LEAST_SHARE and premise != hypothesis:
+        if min(p_object, h_object) >= MIN_SHARE and premise != hypothesis:
             yield "", f"Smith {p} {thing}.", f"Smith {h} {thing}."
-        if min(p_bare, h_bare) >= 2 * LEAST_SHARE and premise != hypothesis:
+        if min(p_bare, h_bare) >= 2 * MIN_SHARE and premise != hypothesis:
             doer = self.filler((premise, "subject"), (hypothesis, "subject"))
             yield "", f"The {doer} {p} there.", f"The {doer} {h} there."
-        if min(p_object, h_bare) >= 2 * LEAST_SHARE:
+        if min(p_object, h_bare) >= 2 * MIN_SHARE:
             one = self.filler((premise, "object"), (hypothesis, "subject"))
             yield "subject=object", f"The {one} was {inflected(premise, 'VBN')} there.", f"The {one} {h} there."
         if rank > 20 or premise == hypothesis:
             return
-        if h_object >= 2 * LEAST_SHARE:
+        if h_object >= 2 * MIN_SHARE:
             own = "the " + self.filler((hypothesis, "object"))
             for word in self.prepositions(premise):
                 yield f"object={word}", f"Smith {p} {word} {own}.", f"Smith {h} {own}."
                 if word not in ("in", "on", "at", "as"):
                     yield f"subject={word},object=subject", f"Smith {p} {word} Jones.", f"Jones {h} Smith."
             for word, other in (("to", "from"), ("from", "to")):
-                if self.share(premise, f"+{word}") >= LEAST_SHARE / 2:
+                if self.share(premise, f"+{word}") >= MIN_SHARE / 2:
                     yield f"subject={word},{other}=subject", f"Smith {p} {thing} {word} Jones.", f"Jones {h} {thing}."
-        if p_object >= 2 * LEAST_SHARE:
+        if p_object >= 2 * MIN_SHARE:
             own = "the " + self.filler((premise, "object"))
             for word in self.prepositions(hypothesis):
                 yield f"{word}=object", f"Smith {p} {own}.", f"Smith {h} {word} {own}."
@@ -168,7 +168,7 @@ class Questions:
         verbs = [verb for verb in self.verbs if verb in self.common]
         of_nouns, of_verbs = (encode(ENCODER, words) for words in (nouns, verbs))
         for noun, cosines in zip(nouns, of_nouns @ of_verbs.T, strict=True):
-            near = [verbs[n] for n in np.argsort(-cosines)[:3] if cosines[n] >= LEAST_NOUN_COSINE]
+            near = [verbs[n] for n in np.argsort(-cosines)[:3] if cosines[n] >= MIN_NOUN_COSINE]
             if not near:
                 continue
             phrase = f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
@@ -216,12 +216,12 @@ def write_questions(corpus: Corpus, vocabulary: Vocabulary, preferences: Prefere
 def judge_both_ways(questions: pl.DataFrame) -> pl.DataFrame:
     """A phrase that follows from a verb is also tried as its premise."""
     judged = judge(questions)
-    phrases = judged.filter(pl.col("hypothesis_object").is_not_null(), pl.col("probability") >= LEAST_PROBABILITY)
+    phrases = judged.filter(pl.col("hypothesis_object").is_not_null(), pl.col("probability") >= MIN_PROBABILITY)
     swaps = dict(zip(COLUMNS, (*COLUMNS[2:4], *COLUMNS[:2], "mapping", "second", "first"), strict=True))
     return pl.concat([judged, judge(phrases.select(**swaps))])
 
 
 def entailments(judged: pl.DataFrame) -> pl.DataFrame:
     keys = [*COLUMNS[2:4], *COLUMNS[:2], "mapping"]
-    likely = judged.filter(pl.col("probability") >= LEAST_PROBABILITY)
+    likely = judged.filter(pl.col("probability") >= MIN_PROBABILITY)
     return likely.group_by(keys).agg(pl.col("probability").max().round(2)).sort(keys)

@@ -13,7 +13,7 @@ import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 from vocabulary import Vocabulary
 
-from caseframe.preferences.slots import CLASSES, SLOTS
+from caseframe.models.preferences.slots import CLASSES, TUPLE_SLOTS
 from caseframe.progress import progress
 
 MODEL = "FacebookAI/roberta-base"
@@ -94,7 +94,7 @@ class Teacher:
                 answers.append(np.searchsorted(bounds, points).clip(max=len(bounds) - 1))
                 asked.append(np.full(draws[row], row))
         filled = given[np.concatenate(asked)].with_columns(forms["lemma"].gather(np.concatenate(answers)).alias(slot))
-        slots = [name for name in SLOTS if name in filled]
+        slots = [name for name in TUPLE_SLOTS if name in filled]
         # A language model likes to repeat a word that it has just read.
         repeats = [pl.col(slot) == pl.col(name) for name in slots if name != slot]
         return filled.filter(~pl.any_horizontal(repeats)).group_by(slots).len("count").sort(slots)

@@ -10,8 +10,8 @@ CLASSES = {"VERB": "verb", "NOUN": "noun", "ADJ": "adjective"}
 LIST_LENGTH = 80_000
 LONG_LIST_LENGTH = 115_000
 # Names seldom have a plural this common beside their singular.
-LEAST_PLURAL_SHARE = 0.04
-MOST_LEMMAS = {"verb": 5_500, "noun": 20_000, "adjective": 6_500}
+MIN_PLURAL_SHARE = 0.04
+MAX_LEMMAS = {"verb": 5_500, "noun": 20_000, "adjective": 6_500}
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def build_vocabulary(corpus_forms: pl.DataFrame) -> Vocabulary:
         forms.group_by("class", "lemma")
         .agg((pl.col("frequency") * pl.col("share")).sum())
         .sort("frequency", "class", "lemma", descending=True)
-        .filter(pl.int_range(pl.len()).over("class") < pl.col("class").replace_strict(MOST_LEMMAS))
+        .filter(pl.int_range(pl.len()).over("class") < pl.col("class").replace_strict(MAX_LEMMAS))
     )
     return Vocabulary(forms.sort("share", descending=True, maintain_order=True), lemmas)
 
@@ -64,7 +64,7 @@ def widened(vocabulary: Vocabulary) -> Vocabulary:
     rows = [
         ("noun", plural, word, frequency[word])
         for word, plural in plurals.items()
-        if frequency.get(plural, 0) > LEAST_PLURAL_SHARE * frequency[word]
+        if frequency.get(plural, 0) > MIN_PLURAL_SHARE * frequency[word]
     ]
     nouns = pl.DataFrame(rows, schema=["class", "form", "lemma", "frequency"], orient="row")
     return Vocabulary(

@@ -3,86 +3,62 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0"
+from caseframe.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from caseframe.comparison.comparing import Comparison, compare
-    from caseframe.corpus.reading import Reading
-    from caseframe.errors import CaseframeError
-    from caseframe.evaluation.cloze import evaluate_cloze
-    from caseframe.evaluation.frames import evaluate_frames
-    from caseframe.evaluation.pseudo import evaluate_pseudo
-    from caseframe.evaluation.ratings import evaluate_ratings
-    from caseframe.evaluation.relations import evaluate_relations
-    from caseframe.evaluation.roles import evaluate_roles
-    from caseframe.extraction import extract
-    from caseframe.frames.model import Frames
-    from caseframe.frames.settings import FrameSettings
-    from caseframe.learning.sources import allow
-    from caseframe.model import Model, load
-    from caseframe.notebook import display
-    from caseframe.pipeline import learn
-    from caseframe.preferences.model import Preferences
-    from caseframe.preferences.settings import PreferenceSettings
-    from caseframe.relations.model import Relations
-    from caseframe.relations.settings import RelationSettings
-    from caseframe.roles.model import Roles
-    from caseframe.roles.settings import RoleSettings
-
-__all__ = [
-    "CaseframeError",
-    "Comparison",
-    "FrameSettings",
-    "Frames",
-    "Model",
-    "PreferenceSettings",
-    "Preferences",
-    "Reading",
-    "RelationSettings",
-    "Relations",
-    "RoleSettings",
-    "Roles",
-    "allow",
-    "compare",
-    "display",
-    "evaluate_cloze",
-    "evaluate_frames",
-    "evaluate_pseudo",
-    "evaluate_ratings",
-    "evaluate_relations",
-    "evaluate_roles",
-    "extract",
-    "learn",
-    "load",
-]
+    from caseframe.comparing import Comparison as Comparison
+    from caseframe.comparing import compare as compare
+    from caseframe.errors import CaseframeError as CaseframeError
+    from caseframe.evaluation.cloze import evaluate_cloze as evaluate_cloze
+    from caseframe.evaluation.frames import evaluate_frames as evaluate_frames
+    from caseframe.evaluation.pseudo import evaluate_pseudo as evaluate_pseudo
+    from caseframe.evaluation.ratings import evaluate_ratings as evaluate_ratings
+    from caseframe.evaluation.relations import evaluate_relations as evaluate_relations
+    from caseframe.evaluation.roles import evaluate_roles as evaluate_roles
+    from caseframe.extraction import extract as extract
+    from caseframe.io.reading import Reading as Reading
+    from caseframe.learning.sources import allow as allow
+    from caseframe.model import Model as Model
+    from caseframe.model import load as load
+    from caseframe.models.frames.model import Frames as Frames
+    from caseframe.models.frames.settings import FrameSettings as FrameSettings
+    from caseframe.models.preferences.model import Preferences as Preferences
+    from caseframe.models.preferences.settings import PreferenceSettings as PreferenceSettings
+    from caseframe.models.relations.model import Relations as Relations
+    from caseframe.models.relations.settings import RelationSettings as RelationSettings
+    from caseframe.models.roles.model import Roles as Roles
+    from caseframe.models.roles.settings import RoleSettings as RoleSettings
+    from caseframe.pipeline import learn as learn
+    from caseframe.report.notebook import display as display
 
 # Imported on first use, so that `--help` and a small query start quickly.
-_MODULES = {
-    "CaseframeError": "errors",
-    "Comparison": "comparison.comparing",
-    "allow": "learning.sources",
-    "compare": "comparison.comparing",
-    "display": "notebook",
-    "FrameSettings": "frames.settings",
-    "Frames": "frames.model",
-    "evaluate_cloze": "evaluation.cloze",
-    "evaluate_frames": "evaluation.frames",
-    "Model": "model",
-    "PreferenceSettings": "preferences.settings",
-    "Preferences": "preferences.model",
-    "Reading": "corpus.reading",
-    "evaluate_pseudo": "evaluation.pseudo",
-    "evaluate_ratings": "evaluation.ratings",
-    "RelationSettings": "relations.settings",
-    "Relations": "relations.model",
-    "evaluate_relations": "evaluation.relations",
-    "RoleSettings": "roles.settings",
-    "Roles": "roles.model",
-    "evaluate_roles": "evaluation.roles",
-    "extract": "extraction",
-    "learn": "pipeline",
-    "load": "model",
+_NAMES = {
+    "comparing": "Comparison compare",
+    "errors": "CaseframeError",
+    "evaluation.cloze": "evaluate_cloze",
+    "evaluation.frames": "evaluate_frames",
+    "evaluation.pseudo": "evaluate_pseudo",
+    "evaluation.relations": "evaluate_relations",
+    "evaluation.roles": "evaluate_roles",
+    "evaluation.ratings": "evaluate_ratings",
+    "extraction": "extract",
+    "io.reading": "Reading",
+    "learning.sources": "allow",
+    "model": "Model load",
+    "models.frames.model": "Frames",
+    "models.frames.settings": "FrameSettings",
+    "models.preferences.model": "Preferences",
+    "models.preferences.settings": "PreferenceSettings",
+    "models.relations.model": "Relations",
+    "models.relations.settings": "RelationSettings",
+    "models.roles.model": "Roles",
+    "models.roles.settings": "RoleSettings",
+    "pipeline": "learn",
+    "report.notebook": "display",
 }
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
@@ -92,4 +68,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_MODULES)

@@ -13,26 +13,26 @@ from typing import overload
 
 import polars as pl
 
-from caseframe import __version__
-from caseframe.corpus.chunks import Chunk, read_chunks
-from caseframe.corpus.files import Inputs, PathLike, Source
-from caseframe.corpus.inputs import find_files, no_text
-from caseframe.corpus.jobs import map_chunks
-from caseframe.corpus.opennre import PAIR
-from caseframe.corpus.output import check_output, write_table
-from caseframe.corpus.reading import Reading
-from caseframe.corpus.replacing import replacing
-from caseframe.corpus.sentences import Parsed
-from caseframe.corpus.skipping import log_skipped
-from caseframe.corpus.tables import free_name
-from caseframe.events.table import EVENT_SCHEMA, find_events
+from caseframe.annotation.corpus import TABLES, Corpus
+from caseframe.annotation.events import EVENT_SCHEMA, find_events
+from caseframe.io.chunks import Chunk, read_chunks
+from caseframe.io.drafts import draft_folder
+from caseframe.io.files import Inputs, PathLike, Source
+from caseframe.io.inputs import find_files, no_text
+from caseframe.io.jobs import map_chunks
+from caseframe.io.opennre import PAIR
+from caseframe.io.output import check_output, write_table
+from caseframe.io.reading import Reading
+from caseframe.io.replacing import replacing
+from caseframe.io.sentences import Parsed
+from caseframe.io.skipping import log_skipped
+from caseframe.io.tables import free_name
 from caseframe.progress import progress
-from caseframe.storage.corpus import TABLES, Corpus
-from caseframe.storage.drafts import draft_folder
+from caseframe.version import __version__
 
 log = logging.getLogger(__name__)
 
-MOST_FAULTS_KEPT = 5
+MAX_FAULTS_KEPT = 5
 # The commonest fields of metadata get a column each, and so does any field that this share of the records have.
 MAX_SPARSE_FIELDS = 100
 MIN_FIELD_SHARE = 0.1
@@ -110,7 +110,7 @@ def write_chunk(parsed: Parsed, events: pl.DataFrame, before: Size, paths: Seque
         before.tokens + parsed.tokens.height,
         before.events + events["event"].n_unique(),
         before.skipped + len(parsed.faults),
-        [*before.faults, *parsed.faults][:MOST_FAULTS_KEPT],
+        [*before.faults, *parsed.faults][:MAX_FAULTS_KEPT],
     )
     events = events.with_columns(pl.col("event") + before.events)
     tables = {"sentences": parsed.sentences, "tokens": parsed.tokens, "events": events}

@@ -13,12 +13,10 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from safetensors import SafetensorError
 
-from caseframe.corpus.files import PathLike, own_name
-from caseframe.corpus.reading import Reading
+from caseframe.annotation.corpus import Corpus
 from caseframe.errors import CaseframeError
-from caseframe.preferences.model import Preferences
-from caseframe.storage.corpus import Corpus
-from caseframe.storage.folders import (
+from caseframe.io.files import PathLike, own_name
+from caseframe.io.folders import (
     CORPUS,
     REPORT,
     check_target,
@@ -28,16 +26,18 @@ from caseframe.storage.folders import (
     read_manifest,
     write_folder,
 )
-from caseframe.storage.preferences import pack_preferences, unpack_preferences
+from caseframe.io.reading import Reading
+from caseframe.models.preferences.model import Preferences
+from caseframe.models.preferences.storage import pack_preferences, unpack_preferences
 
 if TYPE_CHECKING:
-    from caseframe.frames.model import Frames
-    from caseframe.inference.gaps import Expectations
-    from caseframe.inference.texts import Text
+    from caseframe.applications.inference.gaps import Expectations
+    from caseframe.applications.inference.texts import Text
     from caseframe.learning.parts import Part
-    from caseframe.relations.model import Relations
+    from caseframe.models.frames.model import Frames
+    from caseframe.models.relations.model import Relations
+    from caseframe.models.roles.model import Roles
     from caseframe.report.html import Page
-    from caseframe.roles.model import Roles
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ class Model:
 
     @cached_property
     def expectations(self) -> "Expectations":
-        from caseframe.inference.gaps import Expectations
+        from caseframe.applications.inference.gaps import Expectations
 
         return Expectations(self.frames, self.preferences)
 
@@ -96,13 +96,13 @@ class Model:
 
         `text` is a string, or a `Path` or list of files, or a model with its corpus. By default it is this one.
         """
-        from caseframe.inference.texts import ask
+        from caseframe.applications.inference.texts import ask
 
         return ask(self, question, text, reading or Reading(), top)
 
     def infer(self, text: "Text" = None, *, top: int | None = 3, reading: Reading | None = None) -> pl.DataFrame:
         """The likely fillers of the roles that a text leaves empty. `text` is as for `ask`."""
-        from caseframe.inference.texts import infer
+        from caseframe.applications.inference.texts import infer
 
         return infer(self, text, reading or Reading(), top)
 
@@ -134,7 +134,7 @@ class Model:
         return Model.of(self.trained_on, self.corpus, **parts)
 
     def _repr_html_(self) -> str:
-        from caseframe.notebook import Shown
+        from caseframe.report.notebook import Shown
 
         sizes = {
             name: f"{self.trained_on[name]:,}" for name in ("sentences", "tokens", "events") if name in self.trained_on
@@ -147,7 +147,7 @@ class Model:
 
         `smallest` compresses it harder, and keeps the weights of all but the preferences less precisely.
         """
-        from caseframe.storage.drafts import draft_folder
+        from caseframe.io.drafts import draft_folder
 
         check_target(target := Path(folder), overwrite=overwrite)
         with draft_folder(target, partial(check_target, overwrite=overwrite)) as draft:
@@ -208,10 +208,10 @@ def pack(name: str, part: Any, *, smallest: bool) -> tuple[dict[str, Any], dict[
         return pack_preferences(part, smallest=smallest)
     if name == ENTAILMENTS:
         return {}, {f"{name}/table.parquet": parquet(part, smallest=smallest)}
-    from caseframe.storage.stages import Packer
+    from caseframe.models.packing import Packer
 
     packer = Packer(name, smallest=smallest)
-    return import_module(f"caseframe.storage.{name}").pack(part, packer), packer.files()
+    return import_module(f"caseframe.models.{name}.storage").pack(part, packer), packer.files()
 
 
 def opened(folder: Path, name: str, *arguments: Any) -> Any:
@@ -226,6 +226,6 @@ def unpack(name: str, entry: Mapping[str, Any], read: Callable[[str], bytes], ow
         return unpack_preferences(entry, read)
     if name == ENTAILMENTS:
         return pl.read_parquet(read(f"{name}/table.parquet"))
-    from caseframe.storage.stages import Unpacker
+    from caseframe.models.packing import Unpacker
 
-    return import_module(f"caseframe.storage.{name}").unpack(entry, Unpacker(name, read, own))
+    return import_module(f"caseframe.models.{name}.storage").unpack(entry, Unpacker(name, read, own))

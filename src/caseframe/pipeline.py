@@ -15,23 +15,25 @@ from typing import Any
 
 import polars as pl
 
-from caseframe.corpus import conllu
-from caseframe.corpus.chunks import read_chunks
-from caseframe.corpus.files import Inputs, PathLike, own_name, shareable
-from caseframe.corpus.inputs import Files, find_files
-from caseframe.corpus.jobs import map_chunks
-from caseframe.corpus.reading import Reading
-from caseframe.corpus.sentences import Parsed
+from caseframe.annotation.corpus import Corpus
 from caseframe.errors import CaseframeError, listed
 from caseframe.extraction import build_corpus
-from caseframe.frames.settings import FrameSettings
-from caseframe.frames.training import train_frames
+from caseframe.io import conllu
+from caseframe.io.chunks import read_chunks
+from caseframe.io.drafts import draft_folder
+from caseframe.io.files import Inputs, PathLike, own_name, shareable
+from caseframe.io.folders import CORPUS, REPORT, check_target, parquet
+from caseframe.io.inputs import Files, find_files
+from caseframe.io.jobs import map_chunks
+from caseframe.io.reading import Reading
+from caseframe.io.sentences import Parsed
 from caseframe.learning.compiling import on_device
 from caseframe.learning.counting import Tally
-from caseframe.learning.settings import has_own_parts
 from caseframe.learning.vectors import check_pretrained
 from caseframe.model import PARTS, Model, load
-from caseframe.preferences.counts import (
+from caseframe.models.frames.settings import FrameSettings
+from caseframe.models.frames.training import train_frames
+from caseframe.models.preferences.counts import (
     FORM_SCHEMA,
     count_forms,
     count_table,
@@ -40,25 +42,23 @@ from caseframe.preferences.counts import (
     tally_counts,
     tuple_header,
 )
-from caseframe.preferences.lexicon import count_words
-from caseframe.preferences.model import Preferences
-from caseframe.preferences.settings import PreferenceSettings
-from caseframe.preferences.slots import CLASSES
-from caseframe.preferences.training import train_preferences
-from caseframe.relations.seeds import read_seeds
-from caseframe.relations.settings import RelationSettings
-from caseframe.relations.training import train_relations
-from caseframe.roles.priors import NONE, read_priors
-from caseframe.roles.settings import RoleSettings
-from caseframe.roles.training import train_roles
-from caseframe.storage.corpus import Corpus
-from caseframe.storage.drafts import draft_folder
-from caseframe.storage.folders import CORPUS, REPORT, check_target, parquet
+from caseframe.models.preferences.lexicon import count_words
+from caseframe.models.preferences.model import Preferences
+from caseframe.models.preferences.settings import PreferenceSettings
+from caseframe.models.preferences.slots import CLASSES
+from caseframe.models.preferences.training import train_preferences
+from caseframe.models.relations.seeds import read_seeds
+from caseframe.models.relations.settings import RelationSettings
+from caseframe.models.relations.training import train_relations
+from caseframe.models.roles.settings import RoleSettings
+from caseframe.models.roles.training import train_roles
+from caseframe.models.settings import has_own_parts
+from caseframe.models.srl.priors import NONE, read_priors
 
 log = logging.getLogger(__name__)
 
 # A corpus is taken for English if the bundled model knows this share of its verbs and adjectives.
-LEAST_ENGLISH_SHARE = 0.6
+MIN_ENGLISH_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def word_forms(evidence: Evidence) -> list[pl.DataFrame]:
         part["count"].filter(english.find(str(slot), part["word"].str.to_lowercase()).is_not_null()).sum()
         for (slot,), part in words.group_by("slot")
     )
-    return [*forms, english.forms] if known >= LEAST_ENGLISH_SHARE * int(words["count"].sum()) else forms
+    return [*forms, english.forms] if known >= MIN_ENGLISH_SHARE * int(words["count"].sum()) else forms
 
 
 def load_start(settings: PreferenceSettings) -> Preferences | None:

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from caseframe.errors import CaseframeError
-from caseframe.preferences.lexicon import near_spellings
+from caseframe.models.preferences.lexicon import near_spellings
 
 Names = Mapping[str, str]
 

@@ -13,8 +13,8 @@ from caseframe.cli.parts import frames, relations, roles
 from caseframe.cli.preferences import prefs
 from caseframe.cli.printing import aligned
 from caseframe.cli.reports import compare, rename, report
-from caseframe.corpus.reading import Reading
 from caseframe.errors import printable
+from caseframe.io.reading import Reading
 from caseframe.model import DATA, PARTS
 
 

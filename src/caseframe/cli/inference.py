@@ -7,8 +7,8 @@ import click
 import caseframe
 from caseframe.cli import options
 from caseframe.cli.printing import show
-from caseframe.corpus.output import check_output
-from caseframe.corpus.reading import Reading
+from caseframe.io.output import check_output
+from caseframe.io.reading import Reading
 from caseframe.model import load
 
 

@@ -7,15 +7,15 @@ from typing import Any, get_args, get_type_hints
 
 import click
 
-from caseframe.corpus.output import check_distinct
-from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
-from caseframe.frames.settings import FrameSettings
+from caseframe.io.output import check_distinct
+from caseframe.io.reading import Reading
 from caseframe.model import ENGLISH
-from caseframe.preferences.settings import PreferenceSettings
-from caseframe.preferences.slots import SLOTS
-from caseframe.relations.settings import RelationSettings
-from caseframe.roles.settings import RoleSettings
+from caseframe.models.frames.settings import FrameSettings
+from caseframe.models.preferences.settings import PreferenceSettings
+from caseframe.models.preferences.slots import TUPLE_SLOTS
+from caseframe.models.relations.settings import RelationSettings
+from caseframe.models.roles.settings import RoleSettings
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -156,5 +156,5 @@ relation_training = from_settings("relations", RelationSettings, RELATION_TRAINI
 words = grouped(
     "words",
     lambda **words: {slot: word for slot, word in words.items() if word is not None},
-    {slot: {"metavar": "WORD", "help": f"The {slot}."} for slot in SLOTS},
+    {slot: {"metavar": "WORD", "help": f"The {slot}."} for slot in TUPLE_SLOTS},
 )

@@ -8,15 +8,15 @@ import click
 import caseframe
 from caseframe.cli import options
 from caseframe.cli.printing import show
-from caseframe.corpus.files import Source
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.output import check_output
-from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
+from caseframe.io.files import Source
+from caseframe.io.inputs import find_files
+from caseframe.io.output import check_output
+from caseframe.io.reading import Reading
 from caseframe.model import ENGLISH, load
-from caseframe.preferences.model import Order
-from caseframe.preferences.settings import PreferenceSettings
-from caseframe.preferences.stimuli import has_ratings, read_stimuli
+from caseframe.models.preferences.model import Order
+from caseframe.models.preferences.settings import PreferenceSettings
+from caseframe.models.preferences.stimuli import has_ratings, read_stimuli
 
 
 @click.group()

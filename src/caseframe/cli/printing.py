@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from caseframe.corpus.output import write_table
+from caseframe.io.output import write_table
 
 
 def show(table: pl.DataFrame, output: Path | None = None, *, verbatim: Collection[str] = ()) -> None:

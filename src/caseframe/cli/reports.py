@@ -8,13 +8,13 @@ import click
 import caseframe
 from caseframe.cli import options
 from caseframe.cli.printing import show
-from caseframe.corpus.files import own_name
-from caseframe.corpus.output import check_output
-from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
+from caseframe.io.files import own_name
+from caseframe.io.folders import REPORT
+from caseframe.io.output import check_output
+from caseframe.io.reading import Reading
 from caseframe.model import load
 from caseframe.report.html import ENDINGS, check_page
-from caseframe.storage.folders import REPORT
 
 log = logging.getLogger(__name__)
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.files import Inputs
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.jobs import each_chunk
-from caseframe.corpus.reading import Reading
-from caseframe.corpus.sentences import Parsed
+from caseframe.applications.inference.gaps import CORE, EVENT, Expectations
+from caseframe.applications.inference.salience import WEIGHTS, Mentions
+from caseframe.applications.inference.scenes import find_scenes
 from caseframe.errors import CaseframeError
-from caseframe.inference.gaps import CORE, EVENT, Expectations
-from caseframe.inference.salience import WEIGHTS, Mentions
-from caseframe.inference.scenes import find_scenes
+from caseframe.io.files import Inputs
+from caseframe.io.inputs import find_files
+from caseframe.io.jobs import each_chunk
+from caseframe.io.reading import Reading
+from caseframe.io.sentences import Parsed
 from caseframe.model import Model
 
 PLACE = ["sentence", "token"]

@@ -2,16 +2,16 @@
 
 import polars as pl
 
-from caseframe.corpus.chunks import Chunk, read_chunks
-from caseframe.corpus.files import Inputs
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.jobs import map_chunks
-from caseframe.corpus.reading import Reading
-from caseframe.corpus.sentences import Parsed
+from caseframe.annotation.instances import IS_LABELLED
 from caseframe.errors import CaseframeError
 from caseframe.evaluation.clusters import agreement
-from caseframe.frames.model import Frames
-from caseframe.roles.instances import IS_LABELLED
+from caseframe.io.chunks import Chunk, read_chunks
+from caseframe.io.files import Inputs
+from caseframe.io.inputs import find_files
+from caseframe.io.jobs import map_chunks
+from caseframe.io.reading import Reading
+from caseframe.io.sentences import Parsed
+from caseframe.models.frames.model import Frames
 
 
 def evaluate_frames(model: Frames, inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame:

@@ -9,24 +9,24 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.files import Inputs
-from caseframe.corpus.inputs import Files, find_files
-from caseframe.corpus.reading import Reading
 from caseframe.errors import CaseframeError
+from caseframe.io.files import Inputs
+from caseframe.io.inputs import Files, find_files
+from caseframe.io.reading import Reading
+from caseframe.models.preferences.counts import count_tuples, once
+from caseframe.models.preferences.lexicon import suitable_min_count
+from caseframe.models.preferences.model import Preferences
+from caseframe.models.preferences.settings import PreferenceSettings
+from caseframe.models.preferences.slots import HEADS, TUPLE_SLOTS, check_combination, check_slot
+from caseframe.models.preferences.training import train_preferences
 from caseframe.pipeline import gather, load_start
-from caseframe.preferences.counts import count_tuples, once
-from caseframe.preferences.lexicon import suitable_min_count
-from caseframe.preferences.model import Preferences
-from caseframe.preferences.settings import PreferenceSettings
-from caseframe.preferences.slots import HEADS, SLOTS, check_combination, check_slot
-from caseframe.preferences.training import train_preferences
 
 CORRUPTIONS = ("uniform", "matched")
 # A matched corruption is at most this many places from the true word, in order of frequency.
 MATCH_WINDOW = 25
 ATTEMPTS = 20
 MAX_FOLDS = 10_000
-MOST_TESTED = 20_000
+MAX_TESTED = 20_000
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,9 @@ class Fold:
 def tuple_types(counts: pl.DataFrame, slots: Sequence[str] | None, min_count: int | None = None) -> pl.DataFrame:
     """The distinct tuples of frequent words in `slots`: by default those that every row fills, or verb-object."""
     if slots is None:
-        slots = [slot for slot in SLOTS if not counts[slot].has_nulls()]
+        slots = [slot for slot in TUPLE_SLOTS if not counts[slot].has_nulls()]
         slots = slots if len(slots) > 1 else ["verb", "object"]
-    slots = sorted(set(map(check_slot, slots)), key=SLOTS.index)
+    slots = sorted(set(map(check_slot, slots)), key=TUPLE_SLOTS.index)
     check_combination(slots)
     if len(slots) < 2 or slots[0] not in HEADS:
         raise CaseframeError("--slots needs a head and at least one argument, such as verb,object or noun,adjective.")
@@ -86,7 +86,7 @@ def make_folds(types: pl.DataFrame, folds: int, seed: int) -> Iterator[Fold]:
     for number in range(folds):
         training, held = types.filter(fold_of != number), types.filter(fold_of == number).select(slots)
         held = held.filter(pl.col(slot).is_in(training[slot].implode()) for slot in slots)
-        held = held[random.permutation(held.height)[:MOST_TESTED]]
+        held = held[random.permutation(held.height)[:MAX_TESTED]]
         tests = {kind: corrupt(held, training, types, kind, random) for kind in CORRUPTIONS}
         if not all(tables[0].height for tables in tests.values()):
             raise CaseframeError(

@@ -5,16 +5,16 @@ from typing import Any
 
 import polars as pl
 
-from caseframe.corpus.files import Source
-from caseframe.corpus.headers import key
 from caseframe.errors import CaseframeError
-from caseframe.preferences.columns import slot_columns, slot_words, strings
-from caseframe.preferences.model import Preferences
-from caseframe.preferences.slots import HEADS
-from caseframe.preferences.stimuli import read_stimuli
+from caseframe.io.files import Source
+from caseframe.io.headers import key
+from caseframe.models.preferences.columns import slot_columns, slot_words, strings
+from caseframe.models.preferences.model import Preferences
+from caseframe.models.preferences.slots import HEADS
+from caseframe.models.preferences.stimuli import read_stimuli
 
 MISSING = ["", "na", "n/a", "nan", "null"]
-LEAST_FOR_A_HEAD = 3
+MIN_FOR_A_HEAD = 3
 
 
 def evaluate_ratings(
@@ -49,7 +49,7 @@ def evaluate_ratings(
 
     def figures(column: str) -> pl.DataFrame:
         spearman = pl.corr(column, "rating", method="spearman").fill_nan(0)
-        heads = known.filter(pl.len().over("head") >= LEAST_FOR_A_HEAD, pl.col("head").is_not_null())
+        heads = known.filter(pl.len().over("head") >= MIN_FOR_A_HEAD, pl.col("head").is_not_null())
         return known.select(
             predictor=pl.lit(column),
             spearman=spearman,

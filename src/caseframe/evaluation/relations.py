@@ -2,17 +2,17 @@
 
 import polars as pl
 
-from caseframe.corpus.chunks import Chunk
-from caseframe.corpus.files import Inputs
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.jobs import each_chunk
-from caseframe.corpus.reading import Reading
-from caseframe.corpus.sentences import Parsed
+from caseframe.annotation.pairs import find_pairs
 from caseframe.errors import CaseframeError
 from caseframe.evaluation.clusters import agreement
-from caseframe.relations.features import Reader
-from caseframe.relations.model import Relations
-from caseframe.relations.pairs import find_pairs
+from caseframe.io.chunks import Chunk
+from caseframe.io.files import Inputs
+from caseframe.io.inputs import find_files
+from caseframe.io.jobs import each_chunk
+from caseframe.io.reading import Reading
+from caseframe.io.sentences import Parsed
+from caseframe.models.relations.features import Reader
+from caseframe.models.relations.model import Relations
 
 
 def evaluate_relations(model: Relations, inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame:

@@ -2,18 +2,18 @@
 
 import polars as pl
 
-from caseframe.corpus.chunks import read_chunks
-from caseframe.corpus.files import Inputs
-from caseframe.corpus.inputs import find_files
-from caseframe.corpus.jobs import map_chunks
-from caseframe.corpus.reading import Reading
+from caseframe.annotation.instances import IS_LABELLED, find_instances, in_turn, numbered
 from caseframe.errors import CaseframeError
 from caseframe.evaluation.clusters import agreement
-from caseframe.roles.baselines import split_merge, syntactic_function
-from caseframe.roles.instances import IS_LABELLED, find_instances, in_turn, numbered
-from caseframe.roles.labellers import apply
-from caseframe.roles.model import Roles
-from caseframe.roles.priors import NONE, prior_layer
+from caseframe.io.chunks import read_chunks
+from caseframe.io.files import Inputs
+from caseframe.io.inputs import find_files
+from caseframe.io.jobs import map_chunks
+from caseframe.io.reading import Reading
+from caseframe.models.roles.baselines import split_merge, syntactic_function
+from caseframe.models.roles.model import Roles
+from caseframe.models.srl.labellers import apply
+from caseframe.models.srl.priors import NONE, prior_layer
 
 
 def cluster_scores(labelled: pl.DataFrame) -> dict[str, float]:

@@ -9,8 +9,8 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from caseframe.corpus.pipelines import cache_folder
-from caseframe.corpus.replacing import replacing
+from caseframe.io.pipelines import cache_folder
+from caseframe.io.replacing import replacing
 from caseframe.progress import progress
 
 Item = TypeVar("Item")

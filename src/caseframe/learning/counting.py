@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from caseframe.corpus.output import write_scratch
+from caseframe.io.output import write_scratch
 
 MERGED_PARTS = 8
 # More distinct rows than this go to disk, in so many parts.
-MOST_IN_MEMORY = 5_000_000
+MAX_IN_MEMORY = 5_000_000
 SPILLED_PARTS = 32
 
 
@@ -47,9 +47,9 @@ class Tally:
     def __init__(self, tables: Iterable[pl.DataFrame], schema: pl.Schema, key: pl.Expr) -> None:
         self.schema, self.whole, self.rows = schema, None, 0
         self.scratch = TemporaryDirectory(prefix="caseframe-")
-        for number, table in enumerate(running_sums(tables, schema, MOST_IN_MEMORY)):
+        for number, table in enumerate(running_sums(tables, schema, MAX_IN_MEMORY)):
             self.rows += table.height
-            if not number and table.height <= MOST_IN_MEMORY:
+            if not number and table.height <= MAX_IN_MEMORY:
                 self.whole = table
                 break
             parts = table.select(key.cast(pl.String).hash() % SPILLED_PARTS).to_series()

@@ -27,7 +27,7 @@ Arrays = Mapping[str, Any]
 # A call into compiled code pays for fresh working memory, so each call makes several steps.
 STEPS_IN_CALL = 16
 PATIENCE = 2
-LEAST_GAIN = 0.002
+MIN_GAIN = 0.002
 LBFGS_ITERATIONS = 3
 # The whole step would fit the batch, and undo what the others taught.
 LBFGS_PACE = 0.5
@@ -223,7 +223,7 @@ def fit(
             done += 1
             if held_out_loss is not None:
                 curve.append(held_out_loss())
-                stale = 0 if curve[-1] < best * (1 - LEAST_GAIN) else stale + 1
+                stale = 0 if curve[-1] < best * (1 - MIN_GAIN) else stale + 1
                 best = min(best, curve[-1])
         closing = min(passes - done, done // 2 + 1)
         bar.total = done + closing

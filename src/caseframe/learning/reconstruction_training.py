@@ -24,7 +24,7 @@ from caseframe.learning.parts import VECTORS, Decoder, Encoder, Items, log_mean_
 from caseframe.learning.reconstruction import OFFSETS, Reconstruction, group_numbers
 
 UNLABELLED = -1
-MOST_FOR_OFFSETS = 100_000
+MAX_FOR_OFFSETS = 100_000
 SPARE_NUMBERS = 300_000
 
 
@@ -198,6 +198,6 @@ def for_labelling(model: Reconstruction, table: pl.DataFrame) -> Reconstruction:
     vocabularies = {name: vocabulary for name, vocabulary in model.vocabularies.items() if name not in dropped}
     weights = {name: array for name, array in model.weights.items() if name not in dropped}
     model = Reconstruction(model.encoder, decoders, vocabularies, weights)
-    if evidences := model.evidences(model.items(table.gather_every(1 + table.height // MOST_FOR_OFFSETS))):
+    if evidences := model.evidences(model.items(table.gather_every(1 + table.height // MAX_FOR_OFFSETS))):
         weights[OFFSETS] = np.sum([log_mean_exp(np, evidence, 0)[0] for evidence in evidences], axis=0)
     return model

@@ -8,10 +8,10 @@ import hashlib
 import os
 from pathlib import Path
 
-from caseframe.corpus.files import PathLike, shareable
-from caseframe.corpus.pipelines import cache_folder
-from caseframe.corpus.replacing import replacing
 from caseframe.errors import CaseframeError
+from caseframe.io.files import PathLike, shareable
+from caseframe.io.pipelines import cache_folder
+from caseframe.io.replacing import replacing
 
 
 def record_of(name: str) -> Path:

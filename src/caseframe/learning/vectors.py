@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from caseframe.corpus.files import Source, open_text
 from caseframe.errors import CaseframeError
+from caseframe.io.files import Source, open_text
 from caseframe.learning.caching import cached
 
 log = logging.getLogger(__name__)

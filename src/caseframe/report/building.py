@@ -17,9 +17,9 @@ from caseframe.report.sketches import Sketches, sketch
 log = logging.getLogger(__name__)
 
 WORDS_IN_BLOCK = 128
-MOST_FRAMES = 1_500
-MOST_ROLES = 8
-MOST_FACTS = 8_000
+MAX_FRAMES = 1_500
+MAX_ROLES = 8
+MAX_FACTS = 8_000
 PLACES = ["sentence", "predicate_token", "argument_token"]
 SPANS = ["sentence", "head_start", "head_end", "tail_start", "tail_end"]
 
@@ -98,11 +98,11 @@ def frame_tables(model: Model) -> tuple[pl.DataFrame, pl.DataFrame]:
     frames, count = model.frames, pl.col("count")
     assert frames.summary is not None
     verbs = frames.shown(frames.senses.table).group_by("frame", "verb").agg(count.sum()).sort(-count, "verb")
-    largest = verbs.group_by("frame").agg(count.sum(), "verb", counts=count).sort(-count, "frame").head(MOST_FRAMES)
+    largest = verbs.group_by("frame").agg(count.sum(), "verb", counts=count).sort(-count, "frame").head(MAX_FRAMES)
     roles = frames.shown(frames.summary.roles.rename({"verb": "frame"})).join(
         largest.select("frame"), "frame", "semi", maintain_order="left"
     )
-    roles = roles.filter(pl.int_range(pl.len()).over("frame") < MOST_ROLES, 50 * count >= count.max().over("frame"))
+    roles = roles.filter(pl.int_range(pl.len()).over("frame") < MAX_ROLES, 50 * count >= count.max().over("frame"))
     return largest, roles.select("frame", "role", "count", "realisations", "fillers", *PLACES)
 
 
@@ -115,7 +115,7 @@ def relation_tables(model: Model) -> tuple[pl.DataFrame, pl.DataFrame, int]:
         model.relations.summary.sort("count", descending=True, maintain_order=True),
     )
     turn = pl.int_range(pl.len()).over("relation") / pl.len().over("relation").sqrt()
-    shown = facts.filter(turn.rank("ordinal") <= MOST_FACTS).select(
+    shown = facts.filter(turn.rank("ordinal") <= MAX_FACTS).select(
         "head", "relation", "tail", "confidence", "count", *SPANS
     )
     return summary.select("relation", "count", "phrases", "types"), shown, facts.height

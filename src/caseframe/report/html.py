@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from caseframe.corpus.files import PathLike
-from caseframe.corpus.replacing import check_writable, replacing
 from caseframe.errors import CaseframeError
+from caseframe.io.files import PathLike
+from caseframe.io.replacing import check_writable, replacing
 
 FOLDER = Path(__file__).parent / "page"
 SCRIPTS = ("core", "charts", "overview", "words", "frames", "relations", "comparison", "start")

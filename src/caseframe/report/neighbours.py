@@ -6,15 +6,15 @@ import numpy as np
 import polars as pl
 
 from caseframe.learning.vectors import Vectors, principal_components, top_columns, unit_rows
-from caseframe.preferences.model import Preferences
+from caseframe.models.preferences.model import Preferences
 
 # Rarer words have vectors too rough to suggest, or to be suggested for.
-MOST_COMPARED = 6_000
-LEAST_COUNT = 2
-LEAST_SUGGESTED = 25
+MAX_COMPARED = 6_000
+MIN_COUNT = 2
+MIN_SUGGESTED = 25
 SIMILAR = 10
 UNSEEN = 5
-MOST_MAPPED = 500
+MAX_MAPPED = 500
 ROWS_AT_ONCE = 500
 
 
@@ -23,17 +23,17 @@ class Neighbours:
 
     def __init__(self, preferences: Preferences, words: pl.DataFrame) -> None:
         self.scorer, self.lexicon = preferences.scorer, preferences.lexicon
-        self.words = words.with_row_index("owner").filter(pl.col("count") >= LEAST_COUNT)
+        self.words = words.with_row_index("owner").filter(pl.col("count") >= MIN_COUNT)
 
     def known(self, slot: str) -> pl.DataFrame:
         """The `owner`, `word` and `row` in the slot of the commonest words that the model has there."""
-        words = self.words.filter(pl.col("verb") == (slot == "verb")).head(MOST_COMPARED)
+        words = self.words.filter(pl.col("verb") == (slot == "verb")).head(MAX_COMPARED)
         rows = self.lexicon.find(slot, words["word"]) - self.lexicon.spans[slot].start
         return words.select("owner", "word", "count", row=rows).drop_nulls()
 
     def trusted(self, slot: str) -> int:
         """How many of the slot's words are frequent enough to be suggested."""
-        return max(30, int((self.known(slot)["count"] >= LEAST_SUGGESTED).sum()))
+        return max(30, int((self.known(slot)["count"] >= MIN_SUGGESTED).sum()))
 
     def vectors(self, slot: str) -> tuple[np.ndarray, Vectors]:
         known = self.known(slot)
@@ -81,17 +81,17 @@ class Neighbours:
                     )
 
     def map(self) -> list[tuple[int, float, float]]:
-        owners, vectors = (part[:MOST_MAPPED] for part in self.vectors("verb"))
+        owners, vectors = (part[:MAX_MAPPED] for part in self.vectors("verb"))
         if len(owners) < 5:
             return []
-        places = embedded(vectors)
+        places = tsne(vectors)
         places = (places - places.min(0)) / np.ptp(places, axis=0).clip(1e-9)
         return [
             (int(owner), x, y) for owner, (x, y) in zip(owners, places.astype(float).round(3).tolist(), strict=True)
         ]
 
 
-def embedded(vectors: Vectors, steps: int = 300) -> Vectors:
+def tsne(vectors: Vectors, steps: int = 300) -> Vectors:
     """t-SNE on each point's nearest neighbours, from the principal components."""
     count, cosines = len(vectors), vectors @ vectors.T - 2 * np.eye(len(vectors), dtype=np.float32)
     near, wanted = top_columns(cosines, min(12, count // 3)), np.zeros_like(cosines)

@@ -10,17 +10,17 @@ import polars as pl
 from caseframe.errors import CaseframeError
 from caseframe.evaluation.pseudo import make_folds
 from caseframe.model import ENGLISH, Model, load
-from caseframe.preferences.settings import PreferenceSettings
-from caseframe.preferences.training import FEW_EVENTS
+from caseframe.models.preferences.settings import PreferenceSettings
+from caseframe.models.preferences.training import FEW_EVENTS
 
 # Fewer pairs would give an accuracy that is mostly chance, and more would only take longer.
-LEAST_PAIRS, MOST_PAIRS = 500, 100_000
-MOST_FILES = 50
+MIN_PAIRS, MAX_PAIRS = 500, 100_000
+MAX_FILES = 50
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    log = logging.getLogger("caseframe.preferences.training")
+    log = logging.getLogger("caseframe.models.preferences.training")
     log.disabled = True
     try:
         yield
@@ -37,8 +37,8 @@ def held_out_accuracy(model: Model, attested: pl.DataFrame) -> dict[str, Any] | 
         .cast({"verb": pl.String, "object": pl.String})
     )
     frequency = pl.min_horizontal(count.sum().over("verb"), count.sum().over("object"))
-    pairs = pairs.sort(-frequency, "verb", "object").head(MOST_PAIRS)
-    if pairs.height < LEAST_PAIRS:
+    pairs = pairs.sort(-frequency, "verb", "object").head(MAX_PAIRS)
+    if pairs.height < MIN_PAIRS:
         return None
     start = load().preferences if settings.start == ENGLISH else None
     try:
@@ -57,7 +57,7 @@ def overview(model: Model, attested: pl.DataFrame) -> dict[str, Any]:
     about, has_preferences = dict(model.trained_on), "preferences" in model.parts
     files = about.pop("files")
     found = {name: about.get(name) for name in ("sentences", "tokens", "events", "skipped", "faults", "skipped_files")}
-    found |= {"files": files[:MOST_FILES], "file_count": len(files), "few_events": FEW_EVENTS}
+    found |= {"files": files[:MAX_FILES], "file_count": len(files), "few_events": FEW_EVENTS}
     if has_preferences:
         preferences = model.preferences
         found |= {"curve": preferences.training["held_out_losses"], "accuracy": held_out_accuracy(model, attested)}

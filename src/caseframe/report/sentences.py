@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from caseframe.corpus.headers import key
-from caseframe.corpus.sentences import SPACE
-from caseframe.storage.corpus import Corpus
+from caseframe.annotation.corpus import Corpus
+from caseframe.io.headers import key
+from caseframe.io.sentences import SPACE
 
 IN_BLOCK = 512
 # Between two tokens that have no space between them.

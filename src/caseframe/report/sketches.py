@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from caseframe.annotation.corpus import Corpus
 from caseframe.learning.counting import Tally, add_up
-from caseframe.preferences.counts import NOMINALS
-from caseframe.preferences.model import Preferences
-from caseframe.report.neighbours import MOST_COMPARED
-from caseframe.storage.corpus import Corpus
+from caseframe.models.preferences.counts import NOMINALS
+from caseframe.models.preferences.model import Preferences
+from caseframe.report.neighbours import MAX_COMPARED
 
 # What keeps the report of a large corpus small enough to mail.
-MOST_WORDS = 30_000
-MOST_LINKS = 150_000
-MOST_SENTENCES = 64_000
-MOST_FILLERS = 25
-MOST_SLOTS = 10
-MOST_EXAMPLES = 3
+MAX_WORDS = 30_000
+MAX_LINKS = 150_000
+MAX_SENTENCES = 64_000
+MAX_FILLERS = 25
+MAX_SLOTS = 10
+MAX_EXAMPLES = 3
 BEST_LENGTH = 16
 LINK = ["head", "slot", "filler"]
 LINK_SCHEMA = pl.Schema(
@@ -27,7 +27,7 @@ LINK_SCHEMA = pl.Schema(
 )
 SLOT_SCHEMA = pl.Schema({"word": pl.Categorical(), "slot": pl.Categorical(), "count": pl.Int64()})
 # In a corpus with more distinct links, the rarest are not ranked.
-MOST_RANKED = 2_000_000
+MAX_RANKED = 2_000_000
 CORE = ["subject", "object", "recipient", "complement", "adjective"]
 COLUMNS = ["sentence", "predicate", "slot", "preposition", "argument", "argument_class", "negated"]
 COLUMNS += ["predicate_token", "argument_token"]
@@ -76,10 +76,10 @@ def sketch(corpus: Corpus, preferences: Preferences | None) -> Sketches:
         [of_heads.with_columns(verb=~adjectival), of_fillers.filter(~adjectival).with_columns(verb=False)]
     )
     every = every.group_by("word", "verb").agg(count.sum())
-    words = every.sort(-count, pl.col("word").cast(pl.String), "verb").head(MOST_WORDS).with_row_index("owner")
+    words = every.sort(-count, pl.col("word").cast(pl.String), "verb").head(MAX_WORDS).with_row_index("owner")
     fillers = of_fillers.group_by(filler="word").agg(filler_count=count.sum())
-    common = words.filter(~pl.col("verb"))["word"].head(MOST_COMPARED).implode()
-    least, kept, attested, all_links = 1 + tally.rows // MOST_RANKED, [], [], 0
+    common = words.filter(~pl.col("verb"))["word"].head(MAX_COMPARED).implode()
+    least, kept, attested, all_links = 1 + tally.rows // MAX_RANKED, [], [], 0
     for part in tally:
         all_links += part.height
         attested.append(part.filter(pl.col("slot").is_in(["subject", "object"]), pl.col("filler").is_in(common)))
@@ -97,11 +97,9 @@ def sketch(corpus: Corpus, preferences: Preferences | None) -> Sketches:
         (links.filter(~adjectival).with_columns(word="filler", other="head", verb=False, governs=False), of_fillers),
     ]
     rows = pl.concat(ranked(side, totals, words) for side, totals in sides)
-    rows = rows.filter(pl.col("total").rank("dense", descending=True).over("owner") <= MOST_SLOTS)
+    rows = rows.filter(pl.col("total").rank("dense", descending=True).over("owner") <= MAX_SLOTS)
     rows = rows.cast(dict.fromkeys([*LINK, "other"], pl.String)).sort(-pl.col("merit"), "owner", *LINK, "governs")
-    shown = (
-        rows.select(*LINK, "count", "dice").unique(LINK, maintain_order=True).head(MOST_LINKS).with_row_index("link")
-    )
+    shown = rows.select(*LINK, "count", "dice").unique(LINK, maintain_order=True).head(MAX_LINKS).with_row_index("link")
     examples = choose_examples(corpus, shown)
     shown = shown.join(examples, on="link", how="semi", maintain_order="left")
     return Sketches(
@@ -121,7 +119,7 @@ def ranked(side: pl.LazyFrame, totals: pl.DataFrame, words: pl.DataFrame) -> pl.
     rows = side.join(words.lazy().select("word", "verb", "owner"), on=["word", "verb"])
     rows = rows.join(totals.lazy().rename({"count": "total"}), on=["word", "slot"])
     rows = rows.with_columns(worth=pl.col("dice") + count.log(2) / 2)
-    rows = rows.filter(pl.col("worth").rank("min", descending=True).over(slot) <= MOST_FILLERS)
+    rows = rows.filter(pl.col("worth").rank("min", descending=True).over(slot) <= MAX_FILLERS)
     rows = rows.sort(-pl.col("worth"), pl.col("other").cast(pl.String)).with_columns(
         rank=pl.int_range(pl.len()).over(slot) + 1
     )
@@ -131,7 +129,7 @@ def ranked(side: pl.LazyFrame, totals: pl.DataFrame, words: pl.DataFrame) -> pl.
         / pl.col("rank")
     )
     return (
-        rows.filter(pl.col("rank") <= MOST_FILLERS)
+        rows.filter(pl.col("rank") <= MAX_FILLERS)
         .select(*slot, "total", "governs", "other", "head", "filler", "count", "dice", merit=merit)
         .collect()
     )
@@ -155,16 +153,16 @@ def choose_examples(corpus: Corpus, links: pl.DataFrame) -> pl.DataFrame:
         )
         found = found.select("link", "sentence", "predicate_token", "argument_token", use=use)
         best = pl.concat([best, found]) if best.width else found
-        if best.height > 4 * MOST_EXAMPLES * MOST_LINKS:
+        if best.height > 4 * MAX_EXAMPLES * MAX_LINKS:
             best = leading(best).drop("turn")
     best = leading(best).sort("turn", "link")
-    quoted = best["sentence"].unique(maintain_order=True).head(MOST_SENTENCES)
+    quoted = best["sentence"].unique(maintain_order=True).head(MAX_SENTENCES)
     return best.filter(pl.col("sentence").is_in(quoted.implode())).drop("use", "turn")
 
 
 def leading(examples: pl.DataFrame) -> pl.DataFrame:
     ordered = examples.sort(-pl.col("use"), "sentence", "predicate_token", "argument_token")
-    return ordered.with_columns(turn=pl.int_range(pl.len()).over("link")).filter(pl.col("turn") < MOST_EXAMPLES)
+    return ordered.with_columns(turn=pl.int_range(pl.len()).over("link")).filter(pl.col("turn") < MAX_EXAMPLES)
 
 
 def scores(links: pl.DataFrame, preferences: Preferences | None) -> pl.Series:

@@ -1,0 +1,1 @@
+"""The one reading of a text that every model uses: its mentions, events, arguments and pairs of entities."""

@@ -1,0 +1,140 @@
+"""Where an argument stands in its clause, with voice, control and relative clauses undone."""
+
+from collections.abc import Mapping
+from enum import IntEnum, auto
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from caseframe.annotation import arguments as slots
+from caseframe.annotation.arguments import Arguments
+from caseframe.annotation.clauses import Clauses
+from caseframe.syntax.schemes import AUXILIARY_TAGS
+from caseframe.syntax.schemes import Relation as R
+from caseframe.syntax.tree import Mask, Tokens, Tree
+
+
+class Kind(IntEnum):
+    SUBJECT = 0
+    INTRANSITIVE_SUBJECT = auto()
+    COPULA_SUBJECT = auto()
+    OBJECT = auto()
+    RECIPIENT = auto()
+    OBLIQUE = auto()
+    CLAUSE = auto()
+    COMPLEMENT = auto()
+    SECOND_COMPLEMENT = auto()
+    ADVERBIAL_CLAUSE = auto()
+    ADVERB = auto()
+    AUXILIARY = auto()
+    OTHER = auto()
+
+
+KINDS = [kind.name.lower().replace("_", "-") for kind in Kind]
+OF_SLOT = {
+    slots.SUBJECT: Kind.SUBJECT,
+    slots.OBJECT: Kind.OBJECT,
+    slots.RECIPIENT: Kind.RECIPIENT,
+    slots.OBLIQUE: Kind.OBLIQUE,
+    slots.CLAUSE: Kind.CLAUSE,
+    slots.COMPLEMENT: Kind.COMPLEMENT,
+}
+OF_RELATION = {
+    R.OBJECT: Kind.OBJECT,
+    R.RECIPIENT: Kind.RECIPIENT,
+    R.OBLIQUE: Kind.OBLIQUE,
+    R.AGENT: Kind.SUBJECT,
+    R.COMPLEMENT: Kind.COMPLEMENT,
+    R.CLAUSE: Kind.CLAUSE,
+    R.OPEN_CLAUSE: Kind.CLAUSE,
+    R.ADVERBIAL_CLAUSE: Kind.ADVERBIAL_CLAUSE,
+    R.ADVERB: Kind.ADVERB,
+    R.NEGATION: Kind.ADVERB,
+    R.PARTICLE: Kind.ADVERB,
+    R.MARKER: Kind.ADVERB,
+    R.AUXILIARY: Kind.AUXILIARY,
+    R.PASSIVE_AUXILIARY: Kind.AUXILIARY,
+}
+NOMINALS = "NOUN PROPN PRON NUM DET"
+
+
+def lookup(kinds: Mapping[Any, Kind], keys: np.ndarray) -> np.ndarray:
+    return np.array([kinds.get(key, Kind.OTHER) for key in range(len(R))], np.int8)[keys]
+
+
+class Positions:
+    """Methods take pairs of tokens, as two arrays: a predicate, and the head of one of its arguments."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.clauses = tree, Clauses(tree)
+        self.arguments = Arguments(tree, self.clauses)
+        links = self.arguments.links().filter(pl.col("slot") != slots.ADJECTIVE)
+        self.links = links.unique(["predicate", "argument"], keep="first", maintain_order=True)
+
+    def found(self) -> tuple[Tokens, Tokens]:
+        """The arguments of the events, with their verbs' adverbs, adverbial clauses and modals."""
+        tree, clauses = self.tree, self.clauses
+        modifier = tree.having(R.ADVERB, R.NEGATION, R.ADVERBIAL_CLAUSE) | (clauses.modal[tree.head] == tree.index)
+        modifiers = np.flatnonzero(modifier & clauses.predicate[tree.head])
+        predicate = np.concatenate([self.links["predicate"].to_numpy(), tree.head[modifiers]])
+        argument = np.concatenate([self.links["argument"].to_numpy(), modifiers])
+        return np.divmod(np.unique((predicate * len(tree.index) + argument)[predicate != argument]), len(tree.index))
+
+    def phrase(self, predicate: Tokens, marked: Tokens) -> Tokens:
+        """The head of the phrase that a mark stands for. A file marks what was the head in its own scheme."""
+        tree, original = self.tree, self.tree.original_head
+        parent = tree.head[marked]
+        demoted = tree.having(R.PREPOSITION, R.COORDINATOR, R.AUXILIARY, R.COMPLEMENT, R.OBLIQUE)[marked]
+        demoted &= (original[marked] != parent) & (parent != predicate) & (parent != tree.none)
+        demoted &= (original[parent] == marked) | (original[original[parent]] == marked)
+        # A noun can be both a copula's complement and a relative clause's antecedent.
+        return np.where(demoted & (tree.head[predicate] != marked), parent, marked)
+
+    def locate(self, predicate: Tokens, argument: Tokens) -> tuple[np.ndarray, Tokens]:
+        """Each argument's kind, and its preposition or subordinator."""
+        tree, clauses = self.tree, self.clauses
+        pairs = pl.DataFrame({"predicate": predicate, "argument": self.arguments.referent[argument]})
+        links = pairs.join(self.links, on=["predicate", "argument"], how="left", maintain_order="left")
+        linked = links["slot"].is_not_null().to_numpy()
+        kind = np.where(linked, lookup(OF_SLOT, links["slot"].fill_null(0).to_numpy()), self.guess(predicate, argument))
+        # Whatever a copula was attached to is its complement, with or without a preposition.
+        predicated = (tree.original_head[predicate] == argument) & (tree.head[argument] == predicate)
+        kind[predicated] = Kind.COMPLEMENT
+        marker = tree.first_child(tree.having(R.PREPOSITION, R.MARKER))[argument]
+        marker = np.where(linked & (kind == Kind.OBLIQUE), links["preposition"].fill_null(0).to_numpy(), marker)
+
+        def beside(others: Mask) -> Mask:
+            having = np.zeros(len(tree.index), bool)
+            having[predicate[others]] = True
+            return having[predicate]
+
+        # In "told her that he left", the clause is what is told.
+        reported = (kind == Kind.CLAUSE) & tree.having(R.CLAUSE)[argument]
+        kind[(kind == Kind.OBJECT) & beside(reported)] = Kind.RECIPIENT
+        kind[np.isin(kind, (Kind.CLAUSE, Kind.COMPLEMENT)) & beside(kind == Kind.OBJECT)] = Kind.SECOND_COMPLEMENT
+        transitive = (
+            beside(np.isin(kind, (Kind.OBJECT, Kind.CLAUSE))) | (clauses.has_object | clauses.passive)[predicate]
+        )
+        alone = (kind == Kind.SUBJECT) & ~transitive
+        copula = beside(predicated) | tree.tagged(AUXILIARY_TAGS)[predicate]
+        kind[alone] = np.where(copula, Kind.COPULA_SUBJECT, Kind.INTRANSITIVE_SUBJECT)[alone]
+        return kind, np.where(np.isin(kind, (Kind.OBLIQUE, Kind.ADVERBIAL_CLAUSE)), marker, tree.none)
+
+    def guess(self, predicate: Tokens, argument: Tokens) -> np.ndarray:
+        """For an argument that no event has: a modifier, or one that the verb shares with a word further off."""
+        tree, clauses = self.tree, self.clauses
+        kind = lookup(OF_RELATION, tree.relation[argument])
+        child, governor = (
+            tree.head[argument] == predicate,
+            tree.head[tree.climb(clauses.conjoined)[predicate]] == argument,
+        )
+        nominal = tree.upos.among(NOMINALS)[argument]
+        distant = ~child & nominal & (governor | np.isin(kind, (Kind.OBJECT, Kind.RECIPIENT, Kind.SUBJECT, Kind.OTHER)))
+        missing = distant | tree.having(R.SUBJECT, R.PASSIVE_SUBJECT, R.EXPLETIVE)[argument]
+        follows = ~governor & (argument > predicate) & tree.having(R.OBJECT)[argument]
+        infinitival = governor & clauses.infinitive[predicate] & ~clauses.has_object[predicate]
+        as_object = clauses.passive[predicate] | (~child & (clauses.has_subject[predicate] | follows | infinitival))
+        kind = np.where(missing, np.where(as_object, Kind.OBJECT, Kind.SUBJECT), kind)
+        # A quotation can head the verb that reports it.
+        return np.where(~nominal & (governor | (child & (kind == Kind.OTHER) & tree.verb[argument])), Kind.CLAUSE, kind)

@@ -1,0 +1,1 @@
+"""What is done with a text and the parts of a model."""

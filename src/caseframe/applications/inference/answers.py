@@ -1,0 +1,239 @@
+"""Matching a question's event to those of a text."""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from caseframe.applications.inference.paraphrases import Paraphrase, paraphrases
+from caseframe.applications.inference.pronouns import REACH, follow_pronouns
+from caseframe.applications.inference.questions import Question, Wording
+from caseframe.applications.inference.scenes import NOUNS, RECIPIENT, Scenes, find_scenes
+from caseframe.io.sentences import Parsed, spell_sentences
+from caseframe.learning.vectors import unit_rows
+from caseframe.models.frames.instances import KEY
+from caseframe.models.frames.model import Frames
+from caseframe.models.preferences.model import Preferences, best
+
+log = logging.getLogger(__name__)
+
+MIN_SCORE = 0.35
+# What each flaw of a match leaves of its score.
+UNSAID = 0.3
+UNSAID_CIRCUMSTANCE = 0.5
+OTHER_PREPOSITION = 0.85
+OTHER_MODIFIER = 0.3
+DOUBTFUL = 0.7
+# A noun that the text never has may be one of its nouns, if they are at least this alike.
+MIN_SIMILARITY = 0.6
+CORE = ("subject", "object", "complement")
+TIME_ENTITIES = ("DATE", "TIME")
+ANSWER_SCHEMA = pl.Schema(
+    {"answer": pl.String(), "score": pl.Float64(), "text": pl.String(), "match": pl.String(), "frame": pl.String()}
+    | {"document": pl.String(), "source": pl.String(), "line": pl.Int64()}
+)
+FOUND_SCHEMA = pl.Schema({**ANSWER_SCHEMA, "sentence": pl.Int64(), "guessed": pl.List(pl.String)})
+
+Argument = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Matcher:
+    question: Question
+    wording: Wording
+    frames: Frames
+    preferences: Preferences | None
+    entailments: pl.DataFrame | None
+
+    @cached_property
+    def paraphrases(self) -> dict[str, list[Paraphrase]]:
+        found: dict[str, list[Paraphrase]] = {}
+        for way in paraphrases(self.question, self.frames, self.entailments):
+            if way.strength >= MIN_SCORE:
+                found.setdefault(way.verb, []).append(way)
+        return found
+
+    @cached_property
+    def verbs(self) -> set[str]:
+        return {verb.split()[0] for verb in self.paraphrases}
+
+    @cached_property
+    def given(self) -> list[Argument]:
+        return self.question.given.rows(named=True)
+
+    @cached_property
+    def synonyms(self) -> dict[str, dict[str, float]]:
+        """For each common noun of the question, the nouns that are used most like it."""
+        found, preferences = {}, self.preferences
+        for noun in self.given:
+            if noun["class"] == "NOUN" and preferences and preferences.find("object", noun["key"]) is not None:
+                near = preferences.similar(object=noun["key"]).filter(pl.col("similarity") >= MIN_SIMILARITY)
+                found[noun["key"]] = dict(near.with_columns(pl.col("object").str.to_lowercase()).rows())
+        return found
+
+    def anchors(self) -> list[str]:
+        """An answer stands at or shortly after one of these words."""
+        names = [noun for noun in self.given if noun["class"] == "PROPN"]
+        nouns = names or self.given
+        return [
+            word for noun in nouns for word in (noun["word"], *noun["key"].split(), *self.synonyms.get(noun["key"], ()))
+        ]
+
+    def relevant(self, tokens: pl.DataFrame) -> pl.Series:
+        """The sentences that may answer, and those that their pronouns may point to."""
+        lemma = pl.col("lemma").str.to_lowercase()
+        particled = pl.lit(self.question.verb).str.ends_with(lemma) & (pl.col("upos") == "VERB")
+        found = tokens.filter(lemma.is_in(self.verbs) | particled)["sentence"].unique().to_numpy()
+        if self.given:
+            anchored = tokens.filter(lemma.is_in(self.anchors()))["sentence"].unique().to_numpy()
+            found = np.intersect1d(found, anchored[:, None] + np.arange(3 * REACH))
+        return pl.Series(np.unique(found[:, None] - np.arange(3 * REACH)))
+
+    def humanity(self, nouns: pl.Series) -> dict[str, float]:
+        """For each noun, from -1 for a thing to 1 for a person."""
+        if (fillers := self.frames.fillers) is None:
+            return dict.fromkeys(nouns, 0)
+        person, thing = unit_rows(fillers.vectors(pl.Series([self.wording.persons, self.wording.things])))
+        degrees = (4 * unit_rows(fillers.vectors(nouns)) @ (person - thing)).clip(-1, 1)
+        return dict(zip(nouns, degrees.tolist(), strict=True))
+
+    def slot(self, argument: Argument) -> str:
+        return self.wording.recipient if argument["slot"] == RECIPIENT else argument["slot"]
+
+    def fillers(
+        self, event: list[Argument], slot: str, role: str | None, way: Paraphrase
+    ) -> list[tuple[Argument, float]]:
+        """The event's arguments that stand where the question's `slot` does."""
+        if way.by_role and role:
+            return [(argument, 1.0) for argument in event if argument["role"] == role]
+        slot = self.wording.recipient if slot == RECIPIENT else slot
+        if slot not in way.slots and slot in way.slots.values():
+            return []
+        wanted = way.slots.get(slot, slot)
+        found = [(argument, 1.0) for argument in event if self.slot(argument) == wanted]
+        alike = [a for a in event if a["kind"] == "oblique" and a["role"] == role and self.slot(a) != wanted]
+        return found + [(argument, OTHER_PREPOSITION) for argument in alike if wanted not in CORE]
+
+    def sameness(self, asked: Argument, found: Argument) -> tuple[float, str | None]:
+        """How surely the two are one thing. If only a like noun makes them so, also the noun that was asked for."""
+        names, words = (set(asked[column].lower().split()) for column in ("key", "text"))
+        own_names, own_words = (set(found[column].lower().split()) for column in ("key", "text"))
+        if names <= own_names or own_names <= names or words <= own_words:
+            clash = len(own_words) > len(own_names) and len(words) > len(names) and len(words & own_words) <= len(names)
+            return OTHER_MODIFIER if clash and words != own_words else 1.0, None
+        return self.synonyms.get(asked["key"], {}).get(found["key"], 0.0), asked["key"]
+
+    def candidates(self, event: list[Argument], way: Paraphrase) -> list[tuple[Argument, float]]:
+        question, (plain, other) = self.question, (part.split() for part in self.wording.places.split(";"))
+
+        def timely(argument: Argument) -> bool:
+            return argument["role"] == "time" or argument["entity"] in TIME_ENTITIES
+
+        if question.slot is not None:
+            found = self.fillers(event, question.slot, question.role, way)
+            found = [(a, fit) for a, fit in found if a["kind"] != "adverb" and (a["slot"] in CORE or not timely(a))]
+            return [(a, fit * (DOUBTFUL if a["class"] == "PRON" else 1)) for a, fit in found]
+        others = [a for a in event if a["slot"] not in CORE]
+        if question.asked == "when":
+            return [
+                (a, 1 if a["kind"] == "oblique" else DOUBTFUL) for a in others if timely(a) and a["class"] != "VERB"
+            ]
+        places = [a for a in others if not timely(a)]
+        reached = [a for a in event if a["slot"] == "object" and set(way.slots) & {*plain, *other}]
+        return [
+            *((a, 1.0) for a in (*reached, *(a for a in places if a["slot"] in plain))),
+            *((a, OTHER_PREPOSITION) for a in places if a["slot"] in other or a["role"] == "place"),
+        ]
+
+    def matches(self, event: list[Argument]) -> Iterator[tuple[Argument, float, str, list[str]]]:
+        """Each answer in an event, its score, its grounds, and the question's nouns that were not found as such."""
+        first = event[0]
+        if first["negated"] != self.question.negated:
+            return
+        # A parser often takes a particle for an adverb.
+        phrases = [
+            *(f"{first['verb']} {a['word']}" for a in event if a["kind"] == "adverb"),
+            first["phrase"],
+            first["verb"],
+        ]
+        slots, words = set(map(self.slot, event)), {a["key"] for a in event}
+        for way in next(filter(None, map(self.paraphrases.get, phrases)), []):
+            moved = next(iter(way.slots.values()), None)
+            if (
+                way.frame not in (None, first["frame"])
+                or way.needs not in (None, *words)
+                or moved not in (None, *slots)
+            ):
+                continue
+            score, used, guessed = way.strength * min(1, first["reality"] / self.question.reality), [], []
+            for asked in self.given:
+                if way.absorbs and asked["slot"] == "object":
+                    continue
+                fillers = self.fillers(event, asked["slot"], asked["role"], way)
+                options = [(fit * same, noun, a) for a, fit in fillers for same, noun in [self.sameness(asked, a)]]
+                unsaid = UNSAID if asked["slot"] in CORE or len(self.given) == 1 else UNSAID_CIRCUMSTANCE
+                fit, noun, argument = max(options, key=lambda option: option[0], default=(unsaid, None, None))
+                score *= fit
+                used += [argument] * bool(argument)
+                guessed += [noun] if noun else []
+            for argument, fit in self.candidates(event, way):
+                if score * fit * argument["sure"] >= MIN_SCORE and argument not in used:
+                    said = ", ".join(f"{a['slot']}={a['text']}" for a in event if a in used or a is argument)
+                    grounds = f"{'not ' * first['negated']}{first['phrase']}({said}): {way.reason}"
+                    yield argument, score * fit * argument["sure"], grounds, guessed
+
+    def answers(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
+        rows = []
+        if (parsed := parsed.only(self.relevant(parsed.tokens))).tokens.height:
+            scenes = find_scenes(self.frames, parsed, language)
+            arguments = with_misattached(follow_pronouns(scenes, self.humanity(scenes.words["key"].unique())), scenes)
+            arguments = arguments.filter(pl.col("phrase").is_in(self.paraphrases) | pl.col("verb").is_in(self.verbs))
+            for _, event in itertools.groupby(arguments.iter_rows(named=True), lambda argument: argument["use"]):
+                for found, score, grounds, guessed in self.matches(list(event)):
+                    about = (found[name] for name in ("frame", "document", "source", "line", "sentence"))
+                    rows.append((found["text"], round(score, 3), "", grounds, *about, guessed))
+        table = pl.DataFrame(rows, FOUND_SCHEMA, orient="row")
+        return table.with_columns(text=spell_sentences(parsed.tokens, table))
+
+
+def with_misattached(arguments: pl.DataFrame, scenes: Scenes) -> pl.DataFrame:
+    """A parser often hangs a verb's prepositional phrase from the noun before it. Such a one is less `sure`."""
+    phrases = scenes.words.filter(pl.col("preposition").is_not_null(), pl.col("upos").is_in([*NOUNS, "NUM"]))
+    phrases = phrases.select("sentence", "parent", "token", "key", "text", "entity", "preposition", "upos")
+    hosts = arguments.filter(
+        pl.col("argument_token") > pl.col("predicate_token"), pl.col("kind").is_in(["object", "oblique"])
+    )
+    found = hosts.drop("key", "text", "entity").join(
+        phrases, left_on=["sentence", "argument_token"], right_on=["sentence", "parent"]
+    )
+    found = found.with_columns(
+        pl.col("upos").alias("class"),
+        slot="preposition",
+        argument_token="token",
+        kind=pl.lit("oblique"),
+        role=pl.lit(""),
+        sure=DOUBTFUL,
+    )
+    both = pl.concat([arguments.with_columns(sure=1.0), found.select(*arguments.columns, "sure")])
+    return both.sort(*KEY, "argument_token")
+
+
+def answer(matcher: Matcher, chunks: Iterable[Parsed], language: str | None, top: int | None) -> pl.DataFrame:
+    """Each answer once, with its best sentence."""
+    tables, present = [FOUND_SCHEMA.to_frame()], set[str]()
+    for parsed in chunks:
+        tables.append(matcher.answers(parsed, language))
+        lemmas = parsed.tokens["lemma"].unique().str.to_lowercase()
+        present |= {noun for noun in matcher.synonyms if noun in lemmas}
+    # If the text has the very noun, then another noun is another thing.
+    rows = pl.concat(tables).filter(pl.col("guessed").list.set_intersection(sorted(present)).list.len() == 0)
+    rows = rows.sort("score", descending=True, maintain_order=True)
+    rows = rows.filter(pl.col("answer").str.to_lowercase().is_first_distinct()).select(ANSWER_SCHEMA.names())
+    if rows.is_empty():
+        log.info("No answer was found in the text.")
+    return rows[best(rows["score"].to_numpy(), top)]

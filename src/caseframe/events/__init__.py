@@ -1,1 +1,0 @@
-"""From dependency trees to predicates with their arguments."""

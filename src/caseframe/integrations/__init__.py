@@ -1,0 +1,1 @@
+"""caseframe inside other programs."""

@@ -1,0 +1,127 @@
+"""What the spaCy component finds in some Docs. They come as plain arrays, so that another process can do the work."""
+
+import itertools
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import weakref
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from caseframe.annotation.events import find_events
+from caseframe.annotation.limits import overlong_lists
+from caseframe.errors import CaseframeError
+from caseframe.io.parser import token_table
+from caseframe.io.sentences import Parsed
+from caseframe.model import Model, load
+from caseframe.models.preferences.slots import TUPLE_SLOTS
+
+EVENT = ["sentence", "predicate_token"]
+ARGUMENT = [*EVENT, "argument_token"]
+SCORED = ("subject", "object", "recipient", "oblique")
+
+# A Doc's `events` and `relations`.
+Findings = dict[str, list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Annotator:
+    model: Model
+    language: str | None
+
+    def __call__(self, arrays: Sequence[np.ndarray], strings: Mapping[int, str]) -> list[Findings]:
+        """`arrays` have the parser's `ATTRIBUTES` for each Doc, and `strings` spells their hashes."""
+        tokens = token_table(arrays, strings).with_columns(line=pl.lit(1, pl.Int64))
+        starts, edges = (tokens["token"] == 1).arg_true().to_numpy(), np.cumsum([0, *map(len, arrays)])
+        owner = np.searchsorted(edges, starts, side="right") - 1
+        first = (starts - edges[owner] - 1).tolist()
+        sentences = tokens[starts].select(
+            "sentence", "line", source=pl.lit("Doc"), document=pl.lit("Doc"), metadata=pl.lit("{}")
+        )
+        parsed = Parsed(sentences, tokens)
+        for fault in overlong_lists(parsed, self.language).values():
+            raise CaseframeError(fault)
+        found: list[Findings] = [{"events": [], "relations": []} for _ in arrays]
+        for (n, verb), rows in itertools.groupby(
+            self.arguments(parsed).rows(named=True), lambda r: [r[k] for k in EVENT]
+        ):
+            arguments = list(rows)
+            event = {name: arguments[0][name] for name in ("predicate", "negated", "modal", "passive", "frame")}
+            kept = ("argument", "slot", "preposition", "role", "score")
+            listed = [
+                {"token": first[n] + row["argument_token"], **{name: row[name] for name in kept}} for row in arguments
+            ]
+            found[owner[n]]["events"].append({"token": first[n] + verb, **event, "arguments": listed})
+        if "relations" in self.model.parts:
+            for row in self.model.relations.table(parsed, self.language).drop_nulls("cluster").rows(named=True):
+                shift = first[row["sentence"]] + 1
+                spans = {side: [shift + row[f"{side}_start"], shift + row[f"{side}_end"]] for side in ("head", "tail")}
+                found[owner[row["sentence"]]]["relations"].append(
+                    {"relation": row["cluster"], "confidence": row["confidence"], **spans}
+                )
+        return found
+
+    def arguments(self, parsed: Parsed) -> pl.DataFrame:
+        """The events' rows, with whichever of `frame`, `role` and `score` the model can give."""
+        model, table = self.model, find_events(parsed, self.language).filter(pl.col("slot") != "adjective")
+        table = table.with_columns(
+            frame=pl.lit(None, pl.String), role=pl.lit(None, pl.String), score=pl.lit(None, pl.Float32)
+        )
+        for name, column in (("frames", "frame"), ("roles" if "roles" in model.parts else "frames", "role")):
+            if name in model.parts:
+                labelled = getattr(model, name).label_parsed(parsed, self.language)
+                table = table.update(labelled.select(*ARGUMENT, column).unique(ARGUMENT), on=ARGUMENT)
+        if "preferences" not in model.parts:
+            return table
+        slots = {name: pl.when(pl.col("slot") == name).then("argument") for name in SCORED}
+        words = table.select("preposition", verb="predicate", **slots)
+        words = words.select(slot for slot in TUPLE_SLOTS if slot in words and slot in model.preferences.lexicon.tables)
+        scored = pl.col("slot").is_in([name for name in SCORED if name in words])
+        return table.with_columns(score=pl.when(scored).then(model.preferences.score_columns(words)["score"]))
+
+
+class RemoteAnnotator:
+    """An `Annotator` in a fresh process, for one that was forked: there, Polars would wait for threads that are gone.
+
+    It is no child of `multiprocessing`, which would wait for it at exit. It ends when its standard input does.
+    """
+
+    def __init__(self, model: str, language: str | None) -> None:
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "POLARS_MAX_THREADS": "1"}
+        command = [sys.executable, "-P", "-m", __name__, model, language or ""]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        weakref.finalize(self, self.process.kill)
+
+    def __call__(self, arrays: Sequence[np.ndarray], strings: Mapping[int, str]) -> list[Findings]:
+        assert self.process.stdin and self.process.stdout
+        try:
+            pickle.dump((arrays, strings), self.process.stdin)
+            self.process.stdin.flush()
+            reply = pickle.load(self.process.stdout)
+        except (EOFError, BrokenPipeError):
+            raise CaseframeError("The process that annotates for this worker died. Try a lower n_process.") from None
+        if isinstance(reply, CaseframeError):
+            raise reply
+        return reply
+
+
+def serve(model: str, language: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    annotate = Annotator(load(model), language or None)
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+        try:
+            reply: object = annotate(*pickle.load(sys.stdin.buffer))
+        except CaseframeError as error:
+            reply = error
+        with open(sys.stdout.fileno(), "wb", closefd=False) as replies:
+            pickle.dump(reply, replies)
+
+
+if __name__ == "__main__":
+    serve(*sys.argv[1:])

@@ -1,0 +1,80 @@
+"""Learning frames and their roles together, by reconstruction."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from caseframe.learning.features import Vocabulary
+from caseframe.learning.parts import LogLinear, Projections, Prototypes
+from caseframe.learning.reconstruction_training import Objective, Schedule, for_labelling, train_parts
+from caseframe.learning.vectors import Vectors, unit_rows
+from caseframe.models.frames.fillers import Fillers
+from caseframe.models.frames.merging import CROWDING, merge, name_frames
+from caseframe.models.frames.settings import FrameSettings
+from caseframe.models.roles.induction import folded
+from caseframe.models.srl.labellers import Layer
+
+# Passes are chosen to make about this many updates of one argument each, in each round.
+UPDATES = 500_000
+OBJECTIVE = Objective(
+    encoder=LogLinear((("position",), ("frame", "position"), ("sense", "kind"))),
+    decoders=(Prototypes(attributes=(("frame",),)), Projections()),
+    divergence=2.0,
+    anchoring=2,
+    penalty=2.0,
+)
+SCHEDULE = Schedule(passes=1, table_rate=0.1, dense_rate=0.01)
+# What the decoder has learnt of a sense, against the corpus's own views.
+DECODER_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Task:
+    """senses: the `verb`, `count`, number of `uses` and any `label` of each. means: the mean of their uses' vectors.
+
+    arguments: with the number of their `sense`. variance: that of all views, where the corpus's own have 1.
+    """
+
+    settings: FrameSettings
+    senses: pl.DataFrame
+    means: Vectors
+    variance: float
+    arguments: pl.DataFrame
+    prior: Layer
+    words: tuple[Vocabulary, Vectors]
+    random: np.random.Generator
+
+    def frames(self, vectors: Vectors) -> pl.Series:
+        settings, uses = self.settings, self.senses["uses"].to_numpy().astype(np.int64)
+        if settings.method == "lemma":
+            numbers = self.senses["verb"].rle_id().to_numpy()
+        else:
+            numbers = merge(vectors, uses, settings.frames, CROWDING * (settings.method == "joint"))
+        return name_frames(self.senses, numbers, vectors)
+
+    def reconstruct(self, frames: pl.Series, passes: int) -> tuple[Layer, Fillers]:
+        settings, table = self.settings, self.arguments.with_columns(frame=frames.gather(self.arguments["sense"]))
+        objective = replace(
+            OBJECTIVE, encoder=settings.encoder or OBJECTIVE.encoder, decoders=(*OBJECTIVE.decoders, *settings.decoders)
+        )
+        schedule = replace(SCHEDULE, passes=passes, least=2 + table.height // 100_000)
+        model = train_parts(objective, table, self.prior.logits(table), schedule, self.random, vectors=self.words)
+        layer = replace(self.prior, stages=(*self.prior.stages, folded(for_labelling(model, table))))
+        return layer, Fillers.of(model, frames.rename("frame").to_frame().with_row_index("sense"))
+
+
+def induce(task: Task) -> tuple[pl.Series, Layer, Fillers | None]:
+    """The frame of each sense, the roles, and the decoder.
+
+    In the first round each sense is a frame of its own. Senses are then merged, by their uses' vectors
+    and by what the decoder needs to restore their arguments, and a second round fits those frames.
+    """
+    settings, usual = task.settings, min(30, max(2, UPDATES // max(1, task.arguments.height)))
+    passes = usual if settings.passes is None else settings.passes
+    if settings.method != "joint" or not passes or task.arguments.is_empty():
+        return task.frames(task.means), task.prior, None
+    learnt = task.reconstruct(pl.repeat("", task.senses.height, eager=True), passes)[1].senses
+    learnt = unit_rows(learnt - np.average(learnt, 0, task.senses["uses"].to_numpy().clip(max=30)))
+    frames = task.frames(np.hstack([unit_rows(task.means), DECODER_WEIGHT / np.sqrt(task.variance) * learnt]))
+    return frames, *task.reconstruct(frames, passes)

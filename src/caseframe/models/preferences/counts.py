@@ -1,0 +1,158 @@
+"""Counting tuples, from events or from tables.
+
+A table of counts has a column of words for each slot, null where the slot is empty, a `count`,
+and `repeats`. An event with several fillers in a slot gives a row for each combination, and
+`repeats` has the bit of every slot whose filler is not the event's first. Summing the rows that
+repeat no slot outside a set therefore counts each tuple of that set once.
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+import polars as pl
+
+from caseframe.annotation.corpus import Corpus
+from caseframe.errors import CaseframeError
+from caseframe.io.contents import names_tuples
+from caseframe.io.files import Format, Source
+from caseframe.io.headers import Header, find_header, key
+from caseframe.learning.counting import Tally, add_up
+from caseframe.models.preferences.slots import ARGUMENTS, BITS, CLASSES, TUPLE_SLOTS, tidy
+from caseframe.models.preferences.stimuli import read_tuples
+
+COUNT_SCHEMA = pl.Schema({**dict.fromkeys(TUPLE_SLOTS, pl.Categorical()), "repeats": pl.UInt8(), "count": pl.Int64()})
+FORM_SCHEMA = pl.Schema({"class": pl.String, "form": pl.String, "lemma": pl.String, "count": pl.Int64})
+WORD_CLASSES = {"VERB": "verb", "AUX": "verb", "NOUN": "noun", "PROPN": "noun", "PRON": "noun", "ADJ": "adjective"}
+WORD_CLASSES |= {"ADP": "preposition"}
+NOMINALS = ["NOUN", "PROPN", "PRON", "NUM"]
+# Limits that keep a long list from multiplying with another.
+MAX_FILLERS = 50
+MAX_REPEATS = 2
+MAX_SAMPLED = 5_000_000
+
+
+def once(slots: Iterable[str]) -> pl.Expr:
+    """The rows to sum for tuples of exactly these slots."""
+    slots = list(slots)
+    others = 255 - sum({BITS[slot] for slot in slots})
+    return pl.all_horizontal(pl.col(slots).is_not_null()) & (pl.col("repeats") & others == 0)
+
+
+def add_counts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    return add_up(tables, COUNT_SCHEMA)
+
+
+def event_counts(corpus: Corpus) -> Iterator[pl.DataFrame]:
+    columns = ["event", "predicate", "slot", "preposition", "argument", "argument_class"]
+    return (table for events in corpus.chunks("events", columns) for table in event_tuples(events))
+
+
+def tally_counts(tables: Iterable[pl.DataFrame]) -> Tally:
+    return Tally(tables, COUNT_SCHEMA, pl.coalesce("verb", "noun"))
+
+
+def sample_counts(tally: Tally, seed: int = 0) -> pl.DataFrame:
+    """All the rows if they fit in memory, or else the frequent ones and a weighted sample of the rare."""
+    if tally.whole is not None:
+        return tally.whole
+    count, random = pl.col("count"), np.random.default_rng(seed)
+    sizes = add_up(
+        (part.group_by(size="count").len("count") for part in tally), pl.Schema({"size": pl.Int64, "count": pl.Int64})
+    )
+    least = next(
+        n for n in itertools.count(1) if ((sizes["size"] / n).clip(0, 1) * sizes["count"]).sum() <= MAX_SAMPLED
+    )
+    ordered = (part.sort(pl.col(TUPLE_SLOTS).cast(pl.String), "repeats") for part in tally)
+    return pl.concat(p.filter(count > least * random.random(p.height)).with_columns(count.clip(least)) for p in ordered)
+
+
+def event_tuples(events: pl.DataFrame) -> list[pl.DataFrame]:
+    def fillers(slot: str, kept: pl.Expr) -> pl.LazyFrame:
+        first = pl.col("event").is_first_distinct()
+        place = pl.int_range(pl.len()) - pl.when(first).then(pl.int_range(pl.len())).forward_fill()
+        return (
+            events.lazy()
+            .filter(pl.col("slot") == slot, kept)
+            .filter(place < MAX_FILLERS)
+            .with_columns(pl.col("argument").alias(slot), bit=pl.when(first).then(0).otherwise(BITS[slot]))
+        )
+
+    nominal = pl.col("argument_class").is_in(NOMINALS)
+    slots = [slot for slot in ARGUMENTS["verb"] if slot != "preposition"]
+    clauses = events.lazy().filter(pl.col("slot").is_in(slots), nominal)
+    clauses = clauses.filter(pl.col("event").is_first_distinct()).select("event", verb="predicate", repeats=0)
+    for slot in slots:
+        filled = fillers(slot, nominal).select("event", slot, "bit", *["preposition"] * (slot == "oblique"))
+        clauses = (
+            clauses.join(filled, on="event", how="left")
+            .with_columns(pl.col("repeats") + pl.col("bit").fill_null(0))
+            .drop("bit")
+            .filter(pl.col("repeats").bitwise_count_ones() <= MAX_REPEATS)
+        )
+    phrases = fillers("adjective", pl.lit(True)).select("adjective", noun="predicate", repeats="bit")
+    return pl.collect_all([table.with_columns(count=1) for table in (clauses, phrases)])
+
+
+def count_forms(corpus: Corpus) -> pl.DataFrame:
+    """How often each word form stood for each lemma."""
+    return add_up(
+        (
+            tokens.filter(pl.col("upos").is_in(list(WORD_CLASSES)))
+            .group_by(pl.all())
+            .len("count")
+            .with_columns(tidy(pl.col("form", "lemma")).str.to_lowercase())
+            .with_columns(pl.col("upos").replace_strict(WORD_CLASSES).alias("class"))
+            for tokens in corpus.chunks("tokens", ["upos", "form", "lemma"])
+        ),
+        FORM_SCHEMA,
+    )
+
+
+def tuple_header(source: Source, columns: Mapping[str, str], text_column: str) -> Header | None:
+    """The header of a table of tuples, or None for any other input."""
+    if source.format is not Format.TABLE:
+        return None
+    slots = {*TUPLE_SLOTS, *map(key, filter(None, columns.values()))}
+    header = find_header(source, [*slots, "count", text_column])
+    headed = bool(columns) or names_tuples(header.keys)
+    if headed and key(text_column) in header.keys and not columns:
+        if text_column != "text":
+            return None
+        raise CaseframeError(
+            f"{source} has both a text column and slots, so it may be a corpus or a table of tuples. "
+            "For tuples, name a slot (--column verb=verb). For text, rename the slots' columns."
+        )
+    return header if headed else None
+
+
+def count_table(header: Header, columns: Mapping[str, str]) -> pl.DataFrame:
+    tuples = read_tuples(header, columns)
+    table, lines, slots = tuples.table, tuples.lines, {slot: name for slot, name in tuples.columns.items() if name}
+    counted = next((table[name] for name in table.columns if key(name) == "count"), None)
+    counts = pl.repeat("1", table.height, eager=True) if counted is None else counted.str.strip_chars()
+    numbers = counts.cast(pl.Float64, strict=False)
+    # R writes 100000 as 1e+05. "1.000" may be one or a thousand.
+    whole = numbers.is_between(0, 1e12) & (numbers == numbers.floor()) & ~counts.str.contains(r"\.\d{3}$")
+    if len(wrong := (~whole.fill_null(False)).arg_true()):
+        raise CaseframeError(
+            f"{header.source}, line {lines[wrong[0]]}: the count '{counts[wrong[0]]}' is not a whole number. "
+            "Write it in digits alone, such as 1200."
+        )
+    words = pl.DataFrame({slot: table[name] for slot, name in slots.items()}).select(tidy(pl.all()))
+    return count_tuples(words.with_columns(count=numbers), str(header.source))
+
+
+def count_tuples(tuples: pl.DataFrame, source: str) -> pl.DataFrame:
+    """Counts from a table with slots for columns. A row that has both a verb and a noun counts for each."""
+    parts = []
+    for head, arguments in ARGUMENTS.items():
+        if head in tuples and (present := [slot for slot in arguments if slot in tuples]):
+            filled = pl.col(head).is_not_null() & pl.any_horizontal(pl.col(present).is_not_null())
+            parts.append(tuples.filter(filled, pl.col("count") > 0).select(head, *present, "count"))
+    if not parts:
+        raise CaseframeError(
+            f"{source} needs a verb with one of {', '.join(ARGUMENTS['verb'])}, or a noun with an adjective. "
+            f"Found: {', '.join(slot for slot in tuples.columns if slot in CLASSES)}. Use --column SLOT=NAME."
+        )
+    return add_counts(parts)

@@ -1,0 +1,46 @@
+"""The settings of a model of relations."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from caseframe.learning.parts import Decoder, Encoder
+from caseframe.models.settings import MAXIMA, check_methods, check_settings
+
+RelationMethod = Literal["mixture", "rescal", "selectional", "hybrid", "dirt", "rel-lda", "types"]
+Losses = Literal["simon", "paper"]
+NETWORKS = ("rescal", "selectional", "hybrid")
+MAX_RELATIONS = MAXIMA["relations"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelationSettings:
+    """How to learn relations.
+
+    relations: the most relations to make. By default the corpus decides, or for the published methods, 100.
+    priors: a file of seed phrases. labelled: pairs whose relations are trained on. The model takes their names.
+    passes: the steps of EM, or the passes of another method. Zero turns learning off.
+    pretrained: a word2vec or GloVe file, or a hub model, that supplies vectors for entities and phrases.
+    start: a model whose relations serve as seeds: `english`, or a folder.
+    losses: what keeps the paper's encoder from collapsing: its own entropy bonus, or the two losses of Simon et al.
+    encoder, decoders: parts to use instead of those of the paper's model.
+    """
+
+    method: RelationMethod = "mixture"
+    seed: int = 0
+    relations: int | None = None
+    priors: str | None = None
+    labelled: str | None = None
+    passes: int | None = None
+    pretrained: str | None = None
+    start: str | None = None
+    losses: Losses = "simon"
+    encoder: Encoder | None = None
+    decoders: tuple[Decoder, ...] | None = None
+
+    def __post_init__(self) -> None:
+        check_settings(self, RelationMethod, {"seed": 0, "passes": 0, "relations": 1})
+        if self.priors == "none":
+            object.__setattr__(self, "priors", None)
+        needs: dict[str, tuple[str, ...]] = dict.fromkeys(("priors", "labelled", "start"), ("mixture", *NETWORKS))
+        needs |= {"pretrained": ("mixture",), "encoder": NETWORKS, "decoders": NETWORKS}
+        check_methods(self, needs)

@@ -1,0 +1,1 @@
+"""Semantic role labelling: what the models of roles and of frames share."""

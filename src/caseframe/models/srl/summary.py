@@ -1,0 +1,102 @@
+"""What each verb's roles look like in the corpus."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from caseframe.annotation.corpus import Corpus
+from caseframe.errors import CaseframeError
+from caseframe.io.sentences import spell_sentences
+from caseframe.learning.counting import Tally, add_up
+from caseframe.models.preferences.lexicon import near_spellings
+from caseframe.models.preferences.slots import tidy
+
+MAX_LISTED = 8
+USE_SCHEMA = pl.Schema({**dict.fromkeys(("verb", "role", "aspect", "value"), pl.Categorical()), "count": pl.Int64()})
+EXAMPLE = ("sentence", "predicate_token", "argument_token")
+# A reader takes in a short sentence at once, but a very short one is often a fragment.
+BEST_LENGTH = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """roles: a row for each `verb` and `role`, with its `count`, `realisations`, `fillers` and an `EXAMPLE`.
+
+    The verb "" stands for all of them. forms: the `form` and `lemma` of verbs, the likeliest first.
+    """
+
+    roles: pl.DataFrame
+    forms: pl.DataFrame
+
+
+def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
+    """From tables of arguments with their `verb`, `role`, `confidence`, `weight` and their sentence's `length`."""
+    examples: list[pl.DataFrame] = []
+
+    def uses(table: pl.DataFrame) -> pl.DataFrame:
+        flaw = (pl.col("length").cast(pl.Int64) - BEST_LENGTH).abs() - 20 * pl.col("confidence").fill_null(1)
+        examples.append(best_examples(table.select("verb", "role", *EXAMPLE, flaw=flaw)))
+        if sum(part.height for part in examples[1:]) > examples[0].height:
+            examples[:] = [best_examples(pl.concat(examples))]
+        voice = pl.when(pl.col("voice") == "passive", pl.col("kind").is_in(["subject", "object"])).then(
+            pl.lit("(passive)")
+        )
+        aspects = {
+            "realisations": pl.concat_str("position", voice, separator=" ", ignore_nulls=True),
+            "fillers": pl.col("word"),
+        }
+        return pl.concat(
+            table.group_by("verb", "role", aspect=pl.lit(name), value=value).agg(count=pl.col("weight").sum().round())
+            for name, value in aspects.items()
+        )
+
+    tally = Tally(map(uses, labelled), USE_SCHEMA, pl.col("verb"))
+    overall = add_up((counts.with_columns(verb=pl.lit("")) for counts in tally), USE_SCHEMA)
+    example = best_examples(pl.concat(examples))
+    example = pl.concat([example, best_examples(example.with_columns(verb=pl.lit("")))]).drop("flaw")
+    roles = pl.concat(map(listed, itertools.chain(tally, [overall]))).join(example, on=["verb", "role"])
+    roles = roles.sort("verb", -pl.col("count"), "role")
+    forms = forms.filter(pl.col("class") == "verb", pl.col("form") != pl.col("lemma"))
+    return Summary(roles, forms.sort("form", -pl.col("count"), "lemma").select("form", "lemma"))
+
+
+def with_lengths(table: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
+    return table.join(tokens.group_by("sentence").len("length"), on="sentence", how="left", maintain_order="left")
+
+
+def best_examples(candidates: pl.DataFrame) -> pl.DataFrame:
+    least = candidates.filter(pl.col("flaw") == pl.col("flaw").min().over("verb", "role"))
+    return least.sort(EXAMPLE).unique(["verb", "role"], keep="first")
+
+
+def listed(counts: pl.DataFrame) -> pl.DataFrame:
+    """The commonest values of each aspect, as one string."""
+    count, aspect = pl.col("count"), pl.col("aspect")
+    ordered = counts.with_columns(pl.col("value").cast(pl.String)).sort(-count, "value")
+    lists = {
+        name: pl.col("value").filter(aspect == name).head(MAX_LISTED).str.join(", ")
+        for name in ("realisations", "fillers")
+    }
+    table = ordered.group_by("verb", "role").agg(count.filter(aspect == "fillers").sum(), **lists)
+    return table.cast(dict.fromkeys(("verb", "role"), pl.String))
+
+
+def with_examples(rows: pl.DataFrame, corpus: Corpus | None) -> pl.DataFrame:
+    """In place of each `EXAMPLE`, its sentence with the [argument] and the *verb* marked, if there is a corpus."""
+    if corpus is None:
+        return rows.drop(EXAMPLE)
+    marks = {"predicate_token": ("*", "*"), "argument_token": ("[", "]")}
+    return rows.drop(EXAMPLE).with_columns(example=spell_sentences(corpus.tokens_of(rows["sentence"]), rows, marks))
+
+
+def find_lemma(verb: str, known: pl.Series, forms: pl.DataFrame) -> str:
+    typed = pl.select(tidy(pl.lit(verb))).item() or "?"
+    first, space, rest = typed.lower().partition(" ")
+    for lemma in (first, *forms.filter(pl.col("form") == first)["lemma"]):
+        if lemma + space + rest in known:
+            return lemma + space + rest
+    near = near_spellings(typed, known.unique().sort())
+    remedy = f"Did you mean {', '.join(near)}?" if near else "`label` works on unseen verbs too."
+    raise CaseframeError(f"The model's corpus does not have the verb '{verb}'. {remedy}")

@@ -1,1 +1,0 @@
-"""Model folders and the corpus that they keep."""

@@ -1,0 +1,1 @@
+"""Dependency trees in one shape, whatever their scheme and language."""

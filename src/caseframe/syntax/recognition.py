@@ -1,0 +1,46 @@
+"""Recognising the scheme and the language of parsed text."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from caseframe.errors import CaseframeError
+from caseframe.syntax.languages import ANY_LANGUAGE, LANGUAGES, Language
+from caseframe.syntax.schemes import SCHEMES, UNIVERSAL_TAGS, Scheme
+
+# A treebank may have a few labels of its own; a look-alike scheme, such as Stanford's, has more.
+MIN_KNOWN_SHARE = 0.98
+# English and German prose have over 20% of their common words, and other languages a few.
+MIN_COMMON_SHARE = 0.08
+
+
+def recognise_scheme(tokens: pl.DataFrame, source: str) -> Scheme:
+    """The scheme that knows most of the labels."""
+    labels = dict(tokens["deprel"].value_counts().iter_rows())
+    unknown = [[label for label in labels if scheme.relation(label) is None] for scheme in SCHEMES]
+    best = min(range(len(SCHEMES)), key=lambda n: sum(labels[label] for label in unknown[n]))
+    schemes = "; ".join(scheme.name for scheme in SCHEMES)
+    check_known(labels, unknown[best], f"{source}: unknown scheme of dependency labels", f"Known: {schemes}.")
+    tags = dict(tokens["upos"].value_counts().iter_rows())
+    strange = [tag for tag in tags if tag not in UNIVERSAL_TAGS.split()]
+    check_known(tags, strange, f"{source}: unknown word classes", "The UPOS column needs tags such as NOUN and VERB.")
+    return SCHEMES[best]
+
+
+def check_known(counts: dict[str, int], unknown: Collection[str], cause: str, expected: str) -> None:
+    if sum(counts[name] for name in unknown) > (1 - MIN_KNOWN_SHARE) * sum(counts.values()):
+        examples = ", ".join(sorted(unknown, key=lambda name: (-counts[name], name))[:6])
+        raise CaseframeError(f"{cause} ({examples}). {expected} Convert the file, or give its plain text.")
+
+
+def recognise_language(tokens: pl.DataFrame, code: str | None) -> Language:
+    if code is not None:
+        return LANGUAGES.get(code, ANY_LANGUAGE)
+    sample = tokens.gather_every(1 + tokens.height // 20_000)
+    form, lemma = (sample[name].str.to_lowercase() for name in ("form", "lemma"))
+    hits = {
+        language: (form.is_in(language.common.split()) | lemma.is_in(language.common.split())).sum()
+        for language in LANGUAGES.values()
+    }
+    best = max(hits, key=hits.__getitem__)
+    return best if hits[best] >= MIN_COMMON_SHARE * sample.height else ANY_LANGUAGE

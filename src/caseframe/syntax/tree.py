@@ -1,0 +1,164 @@
+"""Many dependency trees as arrays, brought to one shape whatever their scheme.
+
+In that shape content words are the heads, as in UD, except that a copula heads its clause.
+Every array has one place more than there are tokens. That place, `Tree.none`, stands for "no
+token", so a look-up such as `head[head]` needs no special case for a root.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from caseframe.syntax.languages import Language
+from caseframe.syntax.schemes import VERBS, Scheme
+from caseframe.syntax.schemes import Relation as R
+
+Mask = NDArray[np.bool_]
+Tokens = NDArray[np.intp]
+
+
+class Column:
+    """A column of strings, stored as codes so that each test runs once for each distinct value."""
+
+    def __init__(self, strings: pl.Series, *, lower: bool = False) -> None:
+        categories = pl.Categories.random()
+        coded = strings.cast(pl.Categorical(categories))
+        distinct = categories.to_series()
+        self.codes = np.concatenate([coded.to_physical().to_numpy(), [len(distinct)]], dtype=np.intp)
+        self.values = distinct.str.to_lowercase() if lower else distinct
+
+    def spread(self, by_value: pl.Series) -> Mask:
+        if not by_value.any():
+            return np.zeros(len(self.codes), bool)
+        return np.append(by_value.to_numpy(), False)[self.codes]
+
+    def among(self, words: str) -> Mask:
+        return self.spread(self.values.is_in(words.split()))
+
+    def matches(self, pattern: str) -> Mask:
+        return self.spread(self.values.str.contains(pattern))
+
+
+def follow(pointer: Tokens) -> Tokens:
+    """Where each chain of pointers ends. An end points to itself."""
+    while not np.array_equal(further := pointer[pointer], pointer):
+        pointer = further
+    return pointer
+
+
+class Tree:
+    def __init__(self, tokens: pl.DataFrame, scheme: Scheme, language: Language) -> None:
+        self.tokens, self.language = tokens, language
+        self.none = tokens.height
+        self.index = np.arange(self.none + 1)
+        token, head = (tokens[name].to_numpy() for name in ("token", "head"))
+        self.head: Tokens = np.append(np.where(head == 0, self.none, self.index[:-1] + head - token), self.none)
+        self.original_head = self.head.copy()
+        self.upos, self.xpos, self.feats = (Column(tokens[name]) for name in ("upos", "xpos", "feats"))
+        self.lemma = Column(tokens["lemma"], lower=True)
+        self.verb = self.upos.among(VERBS)
+        self.relation = self.read_labels(scheme)
+        self.promote(R.UNDER_PREPOSITION, R.PREPOSITION)
+        self.promote(R.UNDER_AUXILIARY, R.AUXILIARY)
+        self.promote(R.UNDER_COORDINATOR, R.COORDINATOR)
+        self.promote_copulas()
+
+    def tagged(self, tags: str) -> Mask:
+        return self.upos.among(tags) | self.xpos.among(tags)
+
+    def having(self, *relations: R) -> Mask:
+        """The tokens that depend on their heads in one of these ways."""
+        mask = self.relation == relations[0].value
+        for relation in relations[1:]:
+            mask |= self.relation == relation.value
+        return mask
+
+    def first_child(self, children: Mask) -> Tokens:
+        """For each token, the first of its children that is in the mask."""
+        first = np.full_like(self.head, self.none)
+        chosen = np.flatnonzero(children)
+        np.minimum.at(first, self.head[chosen], chosen)
+        first[self.none] = self.none
+        return first
+
+    def parents(self, children: Mask) -> Mask:
+        """The tokens with a child in the mask."""
+        mask = np.zeros(self.none + 1, bool)
+        mask[self.head[children]] = True
+        mask[self.none] = False
+        return mask
+
+    def governs(self, *relations: R) -> Mask:
+        return self.parents(self.having(*relations))
+
+    def climb(self, upward: Mask) -> Tokens:
+        """From each token, go to the head for as long as the token is in the mask."""
+        return follow(np.where(upward, self.head, self.index))
+
+    def previous(self, candidates: Mask) -> Tokens:
+        """The nearest token to the left that is in the mask."""
+        latest = np.roll(np.maximum.accumulate(np.where(candidates, self.index, -1)), 1)
+        latest[0] = -1
+        return np.where(latest < 0, self.none, latest)
+
+    @cached_property
+    def negator(self) -> Mask:
+        listed = self.lemma.among(self.language.negators) | self.feats.matches("Polarity=Neg|Negative=Neg")
+        return (listed | self.having(R.NEGATION)) & ~np.roll(self.lemma.among(self.language.not_only), -1)
+
+    def read_labels(self, scheme: Scheme) -> NDArray[np.int8]:
+        label = Column(self.tokens["deprel"], lower=True)
+        meanings = [scheme.relation(name) or R.OTHER for name in label.values]
+        relation = np.array([*meanings, R.OTHER], np.int8)[label.codes]
+        for special in scheme.specials:
+            fits = label.among(special.labels)
+            if special.tags:
+                fits &= self.tagged(special.tags)
+            if special.head_tags:
+                fits &= self.tagged(special.head_tags)[self.head]
+            if special.head_labels:
+                fits &= label.among(special.head_labels)[self.head]
+            relation[fits] = special.relation
+        return relation
+
+    def promote(self, content: R, function: R) -> None:
+        """A content word takes the place, and the other children, of the function words above it."""
+        below = self.having(content)
+        if not below.any():
+            return
+        best = self.first_child(below & ~self.upos.among("NUM ADP"))
+        down = np.where(best != self.none, best, self.first_child(below))
+        demoted = down != self.none
+        chosen = down[self.head] == self.index
+        chosen[self.none] = False
+        bottom, top = follow(np.where(demoted, down, self.index)), self.climb(chosen)
+        # In "from X to Y", "to" hangs from "from" beside X. It starts a phrase of the same kind.
+        top = np.where((below & demoted)[top], top[self.head[top]], top)
+        head = bottom[self.head[top]]
+        self.relation = self.relation[top]
+        self.relation[demoted] = function
+        self.relation[self.having(content) & self.upos.among("ADP")] = function  # "of" in "because of"
+        self.head = np.where(demoted, bottom, head)
+
+    def promote_copulas(self) -> None:
+        """A copula takes the place of its complement, and the children that belong to the clause."""
+        copula = self.first_child(self.having(R.COPULA))
+        complements = np.flatnonzero(copula != self.none)
+        if not len(complements):
+            return
+        clausal = self.verb | self.governs(R.COPULA, R.SUBJECT)
+        moves = (
+            self.having(R.SUBJECT, R.AUXILIARY, R.MARKER, R.EXPLETIVE, R.ADVERBIAL_CLAUSE, R.NEGATION, R.ADVERB)
+            | (self.having(R.OBLIQUE) & (~self.upos.among("ADJ")[self.head] | (self.index < self.head)))
+            | (self.having(R.CONJUNCT) & clausal)
+        )
+        self.head = np.where(moves & (copula[self.head] != self.none), copula[self.head], self.head)
+        copulas = copula[complements]
+        relation = self.relation[complements]
+        self.head[copulas] = self.head[complements]
+        self.relation[copulas] = np.where(relation == R.COMPLEMENT, R.OPEN_CLAUSE, relation)
+        self.relation[complements] = np.where(self.governs(R.PREPOSITION)[complements], R.OBLIQUE, R.COMPLEMENT)
+        self.head[complements] = copulas
+        self.verb[copulas] = True
