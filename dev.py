@@ -2,7 +2,7 @@
 
 python3 dev.py demo         the demonstration
 python3 dev.py test [...]   the tests; further arguments go to pytest
-python3 dev.py lint         ruff and mypy
+python3 dev.py lint         ruff, mypy and import-linter
 python3 dev.py wheel        build a wheel, install it in a clean environment, and run it there
 """
 
@@ -20,12 +20,14 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 TASKS = {
     "demo": ([], [["caseframe", "demo"]]),
     "test": (["test"], [["pytest"]]),
-    "lint": (["lint"], [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "lint": (["lint"], [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
 }
 
 
-def run(*arguments: str) -> None:
-    if status := subprocess.run([PYTHON, "-m", *arguments], cwd=ROOT, check=False).returncode:
+def run(program: str, *arguments: str) -> None:
+    """A module, or a script of the environment if its name has a hyphen."""
+    start = [PYTHON.with_name(program)] if "-" in program else [PYTHON, "-m", program]
+    if status := subprocess.run([*start, *arguments], cwd=ROOT, check=False).returncode:
         sys.exit(status)
 
 

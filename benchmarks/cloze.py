@@ -12,7 +12,6 @@ import caseframe
 from caseframe.applications.inference.salience import WEIGHTS
 from caseframe.evaluation.cloze import cloze_items
 from caseframe.io.inputs import find_files
-from caseframe.io.jobs import each_chunk
 
 
 def main():

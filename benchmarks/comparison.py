@@ -16,8 +16,8 @@ import polars as pl
 
 import caseframe
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.storing import build_corpus
 from caseframe.applications.comparison.keyness import keyness
-from caseframe.extraction import build_corpus
 from caseframe.io.inputs import find_files
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))

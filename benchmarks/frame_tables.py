@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 import caseframe
 from caseframe.evaluation.clusters import agreement
-from caseframe.models.frames.features import Contextual, averages
+from caseframe.learning.linalg import averages
 from caseframe.models.frames.instances import PredicateInstances, find_uses
 
 BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"

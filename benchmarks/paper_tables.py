@@ -19,7 +19,7 @@ from caseframe import PreferenceSettings, Reading
 from caseframe.evaluation.pseudo import CORRUPTIONS, make_folds, tuple_types
 from caseframe.io.inputs import find_files
 from caseframe.learning.vectors import pretrained_vectors
-from caseframe.pipeline import gather
+from caseframe.models.preferences.evidence import gather
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 SYSTEMS = {

@@ -12,14 +12,13 @@ import numpy as np
 import polars as pl
 
 import caseframe
-from caseframe.annotation.pairs import Pairs, find_pairs
+from caseframe.annotation.storing import build_corpus
 from caseframe.evaluation.clusters import agreement
-from caseframe.extraction import build_corpus
 from caseframe.io.inputs import find_files
 from caseframe.io.opennre import PAIR
 from caseframe.learning import contexts
+from caseframe.learning.clustering import k_means
 from caseframe.models.relations.embedding import prompts
-from caseframe.models.relations.search import k_means
 from caseframe.models.relations.training import train_relations
 
 BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"

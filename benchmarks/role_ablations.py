@@ -18,7 +18,7 @@ import polars as pl
 
 import caseframe
 from caseframe.annotation.instances import IS_LABELLED
-from caseframe.evaluation.roles import cluster_scores
+from caseframe.evaluation.gold import cluster_scores
 from caseframe.learning.parts import Bilinear, LogLinear, Prototypes
 from caseframe.models.roles import induction
 from caseframe.models.srl import labellers, priors, words

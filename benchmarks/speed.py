@@ -242,7 +242,7 @@ def role_training(data):
     import torch_roles
 
     import caseframe
-    from caseframe.annotation.instances import in_turn, numbered
+    from caseframe.annotation.instances import numbered
     from caseframe.learning import reconstruction_training as framework
     from caseframe.models.roles import induction
 

@@ -11,7 +11,7 @@ from planted import planted_tuples
 import caseframe
 from caseframe import PreferenceSettings
 from caseframe.learning.loop import Batch, Optimiser, Parameters, Trainer, fit
-from caseframe.learning.sampling import draw_evenly
+from caseframe.learning.sampling import systematic_sample
 from caseframe.models.preferences.methods.network_training import margin_loss
 from caseframe.models.preferences.methods.product_training import CLASS_OF_SLOT, training_loss
 from caseframe.models.preferences.slots import TUPLE_SLOTS
@@ -202,5 +202,5 @@ def test_training_stops_early_and_ends_on_all_the_data():
 
 def test_examples_are_drawn_in_proportion():
     weights = planted_tuples()["count"].to_numpy().astype(float)
-    drawn = np.bincount(draw_evenly(weights, 10_000, np.random.default_rng(0)), minlength=len(weights))
+    drawn = np.bincount(systematic_sample(weights, 10_000, np.random.default_rng(0)), minlength=len(weights))
     assert np.abs(drawn - 10_000 * weights / weights.sum()).max() < 1

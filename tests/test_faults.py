@@ -18,7 +18,9 @@ from test_storage import contents
 from trees import events_of, summary, to_conllu
 
 import caseframe
-from caseframe import CaseframeError, PreferenceSettings, Reading, RelationSettings, extraction
+from caseframe import CaseframeError, PreferenceSettings, Reading, RelationSettings
+from caseframe.annotation import reading
+from caseframe.annotation.tables import TABLES
 from caseframe.io import files, folders
 from caseframe.models.preferences.stimuli import read_stimuli
 
@@ -56,14 +58,14 @@ def test_a_killed_run_ends_with_the_same_model(before_the_end, sample, sample_mo
     for name in ("whole", "killed"):
         shutil.copytree(sample_model, tmp_path / name / "model")
     whole = caseframe.learn(sample, tmp_path / "whole" / "model", **QUICK)
-    target, last = tmp_path / "killed" / "model", 3 * len(whole.corpus.files("events")) + 3
+    target, last = tmp_path / "killed" / "model", len(TABLES) * len(whole.corpus.files("events")) + 3
     run = subprocess.run([sys.executable, "-c", KILLED, sample, target, str(last + 1 - before_the_end)], check=False)
     assert run.returncode == -9
     with pytest.raises(CaseframeError, match="already holds a model"):
         caseframe.learn(sample, target)
     assert contents(target) == contents(sample_model)
-    analysed, analyse = [], extraction.analyse
-    monkeypatch.setattr(extraction, "analyse", lambda *arguments: analysed.append(1) or analyse(*arguments))
+    analysed, analyse = [], reading.annotate
+    monkeypatch.setattr(reading, "annotate", lambda *own, **options: analysed.append(1) or analyse(*own, **options))
     caseframe.learn(sample, target, **QUICK)
     assert len(analysed) == (before_the_end > 3)
     assert contents(target.parent) == contents(tmp_path / "whole")

@@ -15,6 +15,7 @@ from caseframe import CaseframeError, RelationSettings
 from caseframe.learning.features import Vocabulary
 from caseframe.learning.parts import Items
 from caseframe.models.relations import mixture
+from caseframe.models.relations.em import FOLDS, CrossFittedEM
 from caseframe.models.relations.networks import NEGATIVES, Entities
 from caseframe.models.relations.search import pointing_one_way
 
@@ -216,18 +217,16 @@ def test_the_decoders_follow_the_paper(bilinear, selectional):
         assert found[i] == pytest.approx(sum(np.log(1 / (1 + np.exp(-score))) for score in scores))
 
 
-def test_the_mixture_restores_a_pair_from_the_other_folds():
+def test_the_mixture_scores_a_pair_from_the_other_folds():
     random, (count, relations), fields = np.random.default_rng(0), (24, 3), ["a"] * 3 + ["b"] * 4
     vocabulary = Vocabulary((("a",), ("b",)), pl.DataFrame({"template": fields, "value": list("1231234")}))
     present, q = random.random((count, 7)) < 0.4, random.dirichlet(np.ones(relations), count).astype(np.float32)
     shares, weights = random.random(count, np.float32), {"a": 2, "b": 0.5}
     nothing = np.zeros((count, 0), np.float32)
-    decoding = mixture.Decoding(vocabulary, weights, 0.3)
-    found = mixture.Learner(
-        decoding, sparse.csr_array(present, dtype=np.float32), nothing, shares, np.arange(count)
-    ).restoring(q)
+    multinomials, matrix = mixture.Multinomials(vocabulary, weights, 0.3), sparse.csr_array(present, dtype=np.float32)
+    found = CrossFittedEM(multinomials, matrix, nothing, shares, np.arange(count)).log_likelihoods(q)
     for i in range(count):
-        others = np.arange(count) % mixture.FOLDS != i % mixture.FOLDS
+        others = np.arange(count) % FOLDS != i % FOLDS
         counts = present[others].T @ (q * shares[:, None])[others] + 0.3
         logs = [
             weights[fields[n]] * np.log(counts[n] / counts[np.equal(fields, fields[n])].sum(0))

@@ -94,7 +94,8 @@ def test_a_sketch_has_the_counts_dice_and_scores_of_the_model(folder):
     events = model.corpus.scan("events").collect()
     tea = events.filter(predicate="drink", slot="object", argument="tea").height
     dice = 2 * tea / (events.filter(predicate="drink", slot="object").height + events.filter(argument="tea").height)
-    row = sketches.sketch(model.corpus, model.preferences).links.filter(head="drink", slot="object", filler="tea")
+    row = sketches.sketch(model.corpus).links.filter(head="drink", slot="object", filler="tea")
+    row = row.with_columns(score=sketches.scores(row, model.preferences))
     expected = (tea, 14 + math.log2(dice), model.preferences.score(verb="drink", object="tea"))
     assert row.select("count", "dice", "score").row(0) == pytest.approx(expected, abs=1e-4)
 

@@ -15,7 +15,7 @@ from polars.testing import assert_frame_equal
 
 import caseframe
 from caseframe import CaseframeError, Reading, RoleSettings
-from caseframe.evaluation.roles import cluster_scores
+from caseframe.evaluation.gold import cluster_scores
 from caseframe.learning.parts import Encoder
 from caseframe.models.srl.priors import FOLDER, read_priors
 

@@ -9,7 +9,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import caseframe
-from caseframe import CaseframeError, PreferenceSettings, Reading, extraction
+from caseframe import CaseframeError, PreferenceSettings, Reading
+from caseframe.annotation import storing
 from caseframe.io import chunks, cluster, conllu
 from caseframe.learning import counting
 from caseframe.models.preferences import counts
@@ -18,7 +19,7 @@ from caseframe.report.sketches import sketch
 
 def test_counts_on_disk_give_the_same_figures(sample, sample_model, monkeypatch):
     whole = caseframe.load(sample_model)
-    links = sketch(whole.corpus, None).links
+    links = sketch(whole.corpus).links
     monkeypatch.setattr(conllu, "PIECE_CHARACTERS", 4_000)
     monkeypatch.setattr(chunks, "CONLLU_CHARACTERS", 1)
     monkeypatch.setattr(counting, "MAX_IN_MEMORY", 40)
@@ -31,7 +32,7 @@ def test_counts_on_disk_give_the_same_figures(sample, sample_model, monkeypatch)
     assert found["frequency"].sum() > 5
     assert_frame_equal(found, expected.join(found, on="object", how="semi"), check_row_order=False)
     assert spilled.roles.show(top=None)["count"].sum() == whole.roles.show(top=None)["count"].sum()
-    assert_frame_equal(sketch(spilled.corpus, None).links, links)
+    assert_frame_equal(sketch(spilled.corpus).links, links)
 
 
 def test_a_sample_of_counts_stands_for_them_all(monkeypatch):
@@ -72,7 +73,7 @@ def dask(tmp_path):
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, sample, tmp_path, monkeypatch, needs_parser):
     needs_parser("en")
-    (address, worker), write, written = dask, extraction.write_chunk, []
+    (address, worker), write, written = dask, storing.write_chunk, []
     (tmp_path / "a.jsonl").write_text("".join(f'{{"text": "Farmer {n} sold {n} cows to Ann."}}\n' for n in range(200)))
     monkeypatch.setattr(chunks, "TEXT_CHARACTERS", 400)
     inputs = [tmp_path / "a.jsonl", sample]
@@ -84,7 +85,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, sample, tmp_
             worker.kill()
         return write(*arguments)
 
-    monkeypatch.setattr(extraction, "write_chunk", write_and_kill)
+    monkeypatch.setattr(storing, "write_chunk", write_and_kill)
     assert_frame_equal(caseframe.extract(inputs, reading=Reading(scheduler=address)), local)
     assert len(written) > 10
     assert worker.poll() is not None

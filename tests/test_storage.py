@@ -8,7 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import caseframe
-from caseframe import CaseframeError, PreferenceSettings, Reading, extraction
+from caseframe import CaseframeError, PreferenceSettings, Reading
+from caseframe.annotation import reading, storing
 from caseframe.io import chunks, conllu, folders
 from caseframe.io.drafts import draft_folder
 
@@ -26,7 +27,7 @@ def copy(sample_model, tmp_path):
 
 def test_the_manifest_describes_the_model(sample_model):
     manifest = json.loads((sample_model / "model.json").read_text())
-    assert manifest["format"] == 1
+    assert manifest["format"] == 2
     assert manifest["preferences"]["settings"]["method"] == "product"
     assert manifest["trained_on"]["files"][0][0] == "sample.conllu"
     assert manifest["trained_on"]["tokens"] == caseframe.load(sample_model).corpus.scan("tokens").collect().height
@@ -55,8 +56,8 @@ def test_damage_to_any_file_is_noticed(copy, harm):
 
 
 def test_a_newer_model_is_refused(copy):
-    (copy / "model.json").write_text('{"format": 2}')
-    with pytest.raises(CaseframeError, match=r"has format 2.*Upgrade"):
+    (copy / "model.json").write_text('{"format": 3}')
+    with pytest.raises(CaseframeError, match=r"has format 3.*Upgrade"):
         caseframe.load(copy)
 
 
@@ -107,19 +108,19 @@ def analysed(monkeypatch):
     """Small chunks, and a list of the first line of each chunk that is worked on."""
     monkeypatch.setattr(conllu, "PIECE_CHARACTERS", 4_000)
     monkeypatch.setattr(chunks, "CONLLU_CHARACTERS", 1)
-    lines, analyse = [], extraction.analyse
+    lines, analyse = [], reading.annotate
 
-    def noted(parsed, *options):
+    def noted(chunk, parsed, *others, **options):
         lines.append(parsed.tokens["line"][0])
-        return analyse(parsed, *options)
+        return analyse(chunk, parsed, *others, **options)
 
-    monkeypatch.setattr(extraction, "analyse", noted)
+    monkeypatch.setattr(reading, "annotate", noted)
     return lines
 
 
 def interrupt(monkeypatch, run):
     """Stop `run` with Ctrl-C once it has written three chunks."""
-    write, allowed = extraction.write_chunk, iter(range(3))
+    write, allowed = storing.write_chunk, iter(range(3))
 
     def write_or_stop(*arguments):
         if next(allowed, None) is None:
@@ -127,7 +128,7 @@ def interrupt(monkeypatch, run):
         return write(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(extraction, "write_chunk", write_or_stop)
+        patch.setattr(storing, "write_chunk", write_or_stop)
         with pytest.raises(KeyboardInterrupt):
             run()
 

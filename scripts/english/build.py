@@ -31,13 +31,13 @@ from caseframe import (
 from caseframe.io.inputs import find_files
 from caseframe.models.frames.training import Design, train_frames
 from caseframe.models.preferences.counts import add_counts, count_tuples, once
+from caseframe.models.preferences.evidence import Evidence, gather
 from caseframe.models.preferences.methods.product import compact
 from caseframe.models.preferences.slots import BITS, CLASSES
 from caseframe.models.preferences.training import train_preferences
 from caseframe.models.relations.training import train_relations
 from caseframe.models.roles.training import train_roles
 from caseframe.models.srl.summary import EXAMPLE, Summary
-from caseframe.pipeline import Evidence, gather
 
 SETTINGS = PreferenceSettings(
     pretrained="sentence-transformers/all-mpnet-base-v2", min_count=40, passes=3, dimensions=96

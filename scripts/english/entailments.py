@@ -16,7 +16,8 @@ from vocabulary import Vocabulary
 
 from caseframe import Preferences
 from caseframe.annotation.corpus import Corpus
-from caseframe.learning.vectors import encode, unit_rows
+from caseframe.learning.arrays import unit_rows
+from caseframe.learning.vectors import encode
 from caseframe.progress import progress
 from caseframe.syntax.languages import ENGLISH
 

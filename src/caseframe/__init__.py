@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from caseframe.comparing import Comparison as Comparison
     from caseframe.comparing import compare as compare
     from caseframe.errors import CaseframeError as CaseframeError
-    from caseframe.evaluation.cloze import evaluate_cloze as evaluate_cloze
-    from caseframe.evaluation.frames import evaluate_frames as evaluate_frames
-    from caseframe.evaluation.pseudo import evaluate_pseudo as evaluate_pseudo
+    from caseframe.evaluating import evaluate_cloze as evaluate_cloze
+    from caseframe.evaluating import evaluate_pseudo as evaluate_pseudo
+    from caseframe.evaluation.gold import evaluate_frames as evaluate_frames
+    from caseframe.evaluation.gold import evaluate_relations as evaluate_relations
+    from caseframe.evaluation.gold import evaluate_roles as evaluate_roles
     from caseframe.evaluation.ratings import evaluate_ratings as evaluate_ratings
-    from caseframe.evaluation.relations import evaluate_relations as evaluate_relations
-    from caseframe.evaluation.roles import evaluate_roles as evaluate_roles
     from caseframe.extraction import extract as extract
     from caseframe.io.reading import Reading as Reading
     from caseframe.learning.sources import allow as allow
@@ -35,11 +35,8 @@ if TYPE_CHECKING:
 _NAMES = {
     "comparing": "Comparison compare",
     "errors": "CaseframeError",
-    "evaluation.cloze": "evaluate_cloze",
-    "evaluation.frames": "evaluate_frames",
-    "evaluation.pseudo": "evaluate_pseudo",
-    "evaluation.relations": "evaluate_relations",
-    "evaluation.roles": "evaluate_roles",
+    "evaluating": "evaluate_cloze evaluate_pseudo",
+    "evaluation.gold": "evaluate_frames evaluate_relations evaluate_roles",
     "evaluation.ratings": "evaluate_ratings",
     "extraction": "extract",
     "io.reading": "Reading",

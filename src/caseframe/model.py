@@ -6,38 +6,42 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from safetensors import SafetensorError
 
-from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.corpus import Corpus, open_corpus
+from caseframe.annotation.reading import stored_corpus
 from caseframe.errors import CaseframeError
-from caseframe.io.files import PathLike, own_name
+from caseframe.io.files import Format, Inputs, PathLike, own_name
 from caseframe.io.folders import (
     CORPUS,
     REPORT,
     check_target,
     damaged,
-    parquet,
     read_files,
     read_manifest,
     write_folder,
 )
+from caseframe.io.inputs import Files, find_files
 from caseframe.io.reading import Reading
+from caseframe.learning.parts import Part
+from caseframe.models.packing import Packer, Unpacker
 from caseframe.models.preferences.model import Preferences
-from caseframe.models.preferences.storage import pack_preferences, unpack_preferences
+from caseframe.models.settings import Settings
+from caseframe.renaming import renamed
+from caseframe.report.html import Page
+from caseframe.report.notebook import Shown
 
 if TYPE_CHECKING:
     from caseframe.applications.inference.gaps import Expectations
-    from caseframe.applications.inference.texts import Text
-    from caseframe.learning.parts import Part
     from caseframe.models.frames.model import Frames
     from caseframe.models.relations.model import Relations
     from caseframe.models.roles.model import Roles
-    from caseframe.report.html import Page
+    from caseframe.report.building import Contents
 
 log = logging.getLogger(__name__)
 
@@ -90,21 +94,44 @@ class Model:
         return Expectations(self.frames, self.preferences)
 
     def ask(
-        self, question: str, text: "Text" = None, *, top: int | None = 20, reading: Reading | None = None
+        self,
+        question: str,
+        text: "Inputs | Model | None" = None,
+        *,
+        top: int | None = 20,
+        reading: Reading | None = None,
     ) -> pl.DataFrame:
         """Ranked answers to a who, what, where or when question, with their sentences. No rows if there is none.
 
-        `text` is a string, or a `Path` or list of files, or a model with its corpus. By default it is this one.
+        `text` is a string, a `Path` or list of files or model folders, or a model with its corpus: by default this one.
         """
-        from caseframe.applications.inference.texts import ask
+        from caseframe.applications.inference.answers import ask
 
-        return ask(self, question, text, reading or Reading(), top)
+        reading = replace(self.frames.parsing(reading), entities=True)
+        found = self.find_text(text, reading)
+        about = found.about if isinstance(found, Corpus) else self.trained_on
+        reading = replace(reading, aliases=reading.aliases or about.get("aliases"))
+        return ask(question, found, reading, self.frames, self.optional("preferences"), self.entailments, top)
 
-    def infer(self, text: "Text" = None, *, top: int | None = 3, reading: Reading | None = None) -> pl.DataFrame:
+    def infer(
+        self, text: "Inputs | Model | None" = None, *, top: int | None = 3, reading: Reading | None = None
+    ) -> pl.DataFrame:
         """The likely fillers of the roles that a text leaves empty. `text` is as for `ask`."""
-        from caseframe.applications.inference.texts import infer
+        reading = self.frames.parsing(reading)
+        return self.expectations.infer(self.find_text(text, reading), reading, top)
 
-        return infer(self, text, reading or Reading(), top)
+    def find_text(self, text: "Inputs | Model | None", reading: Reading) -> "Corpus | Files | str":
+        if isinstance(text, str):
+            return text
+        if text is None or isinstance(text, Model):
+            if (corpus := (text or self).corpus) is None:
+                raise CaseframeError("That model is kept without its corpus. Give the text.")
+            return corpus
+        files = find_files(text, reading)
+        return stored_corpus(files[0].path) if [source.format for source in files] == [Format.MODEL] else files
+
+    def optional(self, name: str) -> Any:
+        return getattr(self, name) if name in self.parts else None
 
     def part(self, name: str) -> Any:
         if name not in self.parts:
@@ -114,11 +141,21 @@ class Model:
             )
         return self.parts[name]()
 
-    def report(self, title: str = "Report") -> "Page":
+    def report(self, title: str = "Report") -> Page:
         """One HTML page that opens offline, and quotes the corpus. It has `save(path)`, and shows in a notebook."""
-        from caseframe.report.building import build_report
+        return self.contents().page(title)
 
-        return build_report(self, title)
+    def contents(self) -> "Contents":
+        from caseframe.report.building import Contents
+
+        if self.corpus is None:
+            raise CaseframeError(
+                "A report quotes the corpus, and this model is kept without one. Use `caseframe learn` on text."
+            )
+        preferences, frames, relations = map(self.optional, ("preferences", "frames", "relations"))
+        start = load().preferences if preferences and preferences.settings.start == ENGLISH else None
+        about = {**self.trained_on, "parts": list(self.parts)}
+        return Contents(self.corpus, about, preferences, frames, relations, start)
 
     def rename(
         self,
@@ -128,16 +165,12 @@ class Model:
         relations: Mapping[str, str] | None = None,
     ) -> "Model":
         """The same model with new names for old ones. `save` keeps them."""
-        from caseframe.renaming import renamed
-
         parts = renamed({name: self.part(name) for name in self.parts}, roles or {}, frames or {}, relations or {})
         return Model.of(self.trained_on, self.corpus, **parts)
 
     def _repr_html_(self) -> str:
-        from caseframe.report.notebook import Shown
-
         sizes = {
-            name: f"{self.trained_on[name]:,}" for name in ("sentences", "tokens", "events") if name in self.trained_on
+            name: f"{size:,}" for name, size in self.trained_on.items() if name in ("sentences", "tokens", "events")
         }
         about = {"parts": ", ".join(self.parts), **sizes, "corpus": "kept" if self.corpus else "not kept"}
         return Shown(pl.DataFrame([about]), 1)._repr_html_()
@@ -171,8 +204,12 @@ class Model:
         """Gives the corpus in its new place."""
         description, files = {"trained_on": dict(self.trained_on)}, dict[str, bytes]()
         for name in self.parts:
-            description[name], own = pack(name, getattr(self, name), smallest=smallest)
-            files |= own
+            part, packer = getattr(self, name), Packer(name, smallest=smallest)
+            if name == ENTAILMENTS:
+                description[name], packer.tables["table"] = {}, part
+            else:
+                description[name] = {"settings": part.settings.packed(), **part.pack(packer)}
+            files |= packer.files()
         if self.corpus:
             description[CORPUS] = self.corpus.fingerprints()
         check_target(folder, overwrite=overwrite)  # The folder may have changed while the model was learning.
@@ -180,13 +217,7 @@ class Model:
         return open_corpus(folder, description)
 
 
-def open_corpus(folder: Path, manifest: Mapping[str, Any]) -> Corpus | None:
-    if not (folder / CORPUS).is_dir():
-        return None
-    return Corpus((folder / CORPUS).resolve(), manifest["trained_on"].get("sentences"), manifest.get(CORPUS))
-
-
-def load(model: PathLike = ENGLISH, *, parts: Iterable["Part"] = ()) -> Model:
+def load(model: PathLike = ENGLISH, *, parts: Iterable[Part] = ()) -> Model:
     """Open a model folder, or `english`, the bundled model. A folder of that name is `./english`.
 
     `parts` are the encoder and decoders of your own that it was learnt with, if any.
@@ -194,38 +225,23 @@ def load(model: PathLike = ENGLISH, *, parts: Iterable["Part"] = ()) -> Model:
     folder = DATA / ENGLISH if model == ENGLISH else Path(model)
     manifest, own = read_manifest(folder), {type(part).__name__: part for part in parts}
     read = read_files(folder, manifest)
-    openers = {
-        name: partial(opened, folder, name, manifest[name], read, own)
-        for name in (*PARTS, ENTAILMENTS)
-        if name in manifest
-    }
+
+    def unpack(name: str) -> Any:
+        try:
+            files = Unpacker(name, read, own)
+            if name == ENTAILMENTS:
+                return files.table("table")
+            return resolve_name(f"caseframe.models.{name}.model:{name.capitalize()}").unpack(manifest[name], files)
+        except (KeyError, TypeError, ValueError, SafetensorError, pl.exceptions.PolarsError) as error:
+            raise damaged(folder, f"its {name} can't be read ({type(error).__name__})") from None
+
+    openers = {name: partial(unpack, name) for name in (*PARTS, ENTAILMENTS) if name in manifest}
     return Model(openers, manifest["trained_on"], open_corpus(folder, manifest))
 
 
-def pack(name: str, part: Any, *, smallest: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """A part's entry in the manifest, and its files."""
-    if name == "preferences":
-        return pack_preferences(part, smallest=smallest)
-    if name == ENTAILMENTS:
-        return {}, {f"{name}/table.parquet": parquet(part, smallest=smallest)}
-    from caseframe.models.packing import Packer
-
-    packer = Packer(name, smallest=smallest)
-    return import_module(f"caseframe.models.{name}.storage").pack(part, packer), packer.files()
-
-
-def opened(folder: Path, name: str, *arguments: Any) -> Any:
-    try:
-        return unpack(name, *arguments)
-    except (KeyError, TypeError, ValueError, SafetensorError, pl.exceptions.PolarsError) as error:
-        raise damaged(folder, f"its {name} can't be read ({type(error).__name__})") from None
-
-
-def unpack(name: str, entry: Mapping[str, Any], read: Callable[[str], bytes], own: Mapping[str, "Part"]) -> Any:
-    if name == "preferences":
-        return unpack_preferences(entry, read)
-    if name == ENTAILMENTS:
-        return pl.read_parquet(read(f"{name}/table.parquet"))
-    from caseframe.models.packing import Unpacker
-
-    return import_module(f"caseframe.models.{name}.storage").unpack(entry, Unpacker(name, read, own))
+def load_start(name: str, settings: Settings) -> Any:
+    """The part that these settings adapt, if any."""
+    if settings.start is None:
+        return None
+    settings.check_start((start := getattr(load(settings.start), name)).settings)
+    return start

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from caseframe.errors import CaseframeError
-from caseframe.models.preferences.lexicon import near_spellings
+from caseframe.io.spelling import suggestion
 
 Names = Mapping[str, str]
 
@@ -15,8 +15,7 @@ Names = Mapping[str, str]
 def check_names(kind: str, new: Names, present: Collection[str]) -> None:
     for old, name in new.items():
         if old not in present:
-            near = near_spellings(old, pl.Series(sorted(present), dtype=pl.String))
-            remedy = f"Did you mean {', '.join(near)}?" if near else f"`caseframe {kind} show` lists them."
+            remedy = suggestion(old, sorted(present), f"`caseframe {kind} show` lists them.")
             raise CaseframeError(f"'{old}' is not one of the model's {kind}. {remedy}")
         # Roles and frames go into the columns of CoNLL-U, where these signs have a meaning.
         if not name.strip() or (kind != "relations" and (name.split() != [name] or name in ("_", "?", "V"))):

@@ -1,23 +1,28 @@
 """Finding each predicate's arguments, with voice, control, relative clauses and coordination undone."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
 from caseframe.annotation.clauses import Clauses
+from caseframe.annotation.stance import find_stances
+from caseframe.syntax.schemes import NOMINALS
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tokens, Tree, follow
+from caseframe.syntax.words import Words
 
 SLOTS = ("subject", "object", "recipient", "oblique", "clause", "complement", "adjective")
 SUBJECT, OBJECT, RECIPIENT, OBLIQUE, CLAUSE, COMPLEMENT, ADJECTIVE = range(len(SLOTS))
 
 
 class Arguments:
-    """Most attributes give a token for each predicate, or `tree.none`."""
+    """Most attributes give a token for each predicate, or `tree.none`. Every table of the annotation reads `links`."""
 
-    def __init__(self, tree: Tree, clauses: Clauses) -> None:
-        self.tree, self.clauses = tree, clauses
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.clauses, self.words = tree, Clauses(tree), Words(tree)
         self.circumstance = tree.lemma.among(tree.language.circumstances)
-        self.preposition = tree.first_child(tree.having(R.PREPOSITION))
+        self.preposition = tree.preposition.copy()
         self.refine_relations()
         self.subject = tree.first_child(tree.having(R.SUBJECT, R.PASSIVE_SUBJECT))
         self.object = tree.first_child(tree.having(R.OBJECT))
@@ -26,6 +31,7 @@ class Arguments:
         self.resolve_relative_clauses()
         self.object, self.agent = self.shared(self.object), self.shared(self.agent)
         self.inherit_subjects()
+        self.stance = find_stances(self.clauses)
 
     def refine_relations(self) -> None:
         """Settle the relations that the label alone leaves open."""
@@ -38,7 +44,7 @@ class Arguments:
         agentless = clauses.passive & ~tree.governs(R.AGENT)
         relation[oblique & by & agentless[head] & tree.upos.among("NOUN PROPN PRON DET")] = R.AGENT
         existential = tree.governs(R.EXPLETIVE) & ~clauses.has_subject
-        relation[tree.having(R.COMPLEMENT) & existential[head] & tree.upos.among("NOUN PROPN PRON NUM")] = R.SUBJECT
+        relation[tree.having(R.COMPLEMENT) & existential[head] & tree.upos.among(NOMINALS)] = R.SUBJECT
         open_infinitive = clauses.infinitive & ~clauses.has_subject & (clauses.modal == tree.none)
         misplaced = open_infinitive & clauses.predicate & tree.having(R.OBJECT, R.RECIPIENT)[head]
         misplaced &= tree.lemma.among(language.object_control)[head[head]]
@@ -115,18 +121,29 @@ class Arguments:
         upward = lacking & (clauses.conjoined | adjunct | (controlled & ~by_object))
         self.subject = self.subject[tree.climb(upward | (keeps_subject & tree.having(R.COMPLEMENT)))]
 
+    def addresses(self) -> Mask:
+        """In "told Bob that he left", the clause is what is told, and Bob is the recipient.
+
+        A parser hangs many a loose clause from the wrong verb, so a list of verbs is trusted where there is one.
+        """
+        tree, clause = self.tree, self.tree.having(R.CLAUSE)
+        if tree.language.addressing:
+            return tree.parents(clause) & tree.lemma.among(tree.language.addressing) & ~tree.governs(R.RECIPIENT)
+        return tree.parents(clause & (tree.index > tree.head)) & ~tree.governs(R.RECIPIENT)
+
+    @cached_property
     def links(self) -> pl.DataFrame:
         """A row for each argument: the tokens of its predicate, itself and its preposition, and its slot."""
-        links = self.first_links()
-        return pl.concat([links, self.conjuncts(links)]).with_columns(
+        return pl.concat([self.first_links, self.conjuncts(self.first_links)]).with_columns(
             preposition=pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
         )
 
     def count_links(self) -> np.ndarray:
         """For each token, at most how many `links` it has as a predicate, without making them."""
-        links, listed = self.first_links(), np.bincount(self.tree.climb(self.later_conjuncts()))
+        links, listed = self.first_links, np.bincount(self.tree.climb(self.later_conjuncts()))
         return np.bincount(links["predicate"].to_numpy(), listed[links["argument"].to_numpy()], self.tree.none)
 
+    @cached_property
     def first_links(self) -> pl.DataFrame:
         """The links to the first of each list of arguments."""
         tree, clauses = self.tree, self.clauses
@@ -135,6 +152,7 @@ class Arguments:
         of_verb = verb[tree.head]
         stranded = tree.upos.among("ADP SCONJ") & (self.referent == tree.index)
         adjective = tree.having(R.ADJECTIVE) & tree.upos.among("ADJ") & tree.upos.among("NOUN PROPN")[tree.head]
+        adjective &= self.words.names == tree.index
 
         def filled(slot: int, predicates: Mask, filler: Tokens) -> tuple[int, Tokens, Tokens]:
             chosen = np.flatnonzero(predicates & (filler != tree.none))
@@ -161,7 +179,7 @@ class Arguments:
         return pl.DataFrame(
             {
                 "predicate": predicate,
-                "slot": slot,
+                "slot": np.where((slot == OBJECT) & self.addresses()[predicate], RECIPIENT, slot),
                 "argument": self.referent[word],
                 "preposition": self.preposition[word],
                 "excluded": np.zeros(len(word), bool),

@@ -1,18 +1,14 @@
 """Where an argument stands in its clause, with voice, control and relative clauses undone."""
 
-from collections.abc import Mapping
 from enum import IntEnum, auto
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from caseframe.annotation import arguments as slots
-from caseframe.annotation.arguments import Arguments
-from caseframe.annotation.clauses import Clauses
-from caseframe.syntax.schemes import AUXILIARY_TAGS
+from caseframe.annotation.arguments import ADJECTIVE, SLOTS, Arguments
+from caseframe.syntax.schemes import AUXILIARY_TAGS, NOMINALS
 from caseframe.syntax.schemes import Relation as R
-from caseframe.syntax.tree import Mask, Tokens, Tree
+from caseframe.syntax.tree import Mask, Tokens
 
 
 class Kind(IntEnum):
@@ -32,14 +28,9 @@ class Kind(IntEnum):
 
 
 KINDS = [kind.name.lower().replace("_", "-") for kind in Kind]
-OF_SLOT = {
-    slots.SUBJECT: Kind.SUBJECT,
-    slots.OBJECT: Kind.OBJECT,
-    slots.RECIPIENT: Kind.RECIPIENT,
-    slots.OBLIQUE: Kind.OBLIQUE,
-    slots.CLAUSE: Kind.CLAUSE,
-    slots.COMPLEMENT: Kind.COMPLEMENT,
-}
+# These kinds come with a preposition or a subordinator.
+MARKED_KINDS = (Kind.OBLIQUE, Kind.ADVERBIAL_CLAUSE)
+OF_SLOT = np.array([Kind[slot.upper()] for slot in SLOTS[:ADJECTIVE]])
 OF_RELATION = {
     R.OBJECT: Kind.OBJECT,
     R.RECIPIENT: Kind.RECIPIENT,
@@ -56,20 +47,20 @@ OF_RELATION = {
     R.AUXILIARY: Kind.AUXILIARY,
     R.PASSIVE_AUXILIARY: Kind.AUXILIARY,
 }
-NOMINALS = "NOUN PROPN PRON NUM DET"
 
 
-def lookup(kinds: Mapping[Any, Kind], keys: np.ndarray) -> np.ndarray:
-    return np.array([kinds.get(key, Kind.OTHER) for key in range(len(R))], np.int8)[keys]
+def slot_or_marker(kind: pl.Expr, marker: pl.Expr) -> pl.Expr:
+    """A position as coarse as an event's slot: any subject is `subject`, and an oblique is its preposition."""
+    marked = kind.is_in([KINDS[marked] for marked in MARKED_KINDS])
+    return pl.when(marked).then(marker).otherwise(kind.str.replace("^(intransitive|copula)-", ""))
 
 
 class Positions:
     """Methods take pairs of tokens, as two arrays: a predicate, and the head of one of its arguments."""
 
-    def __init__(self, tree: Tree) -> None:
-        self.tree, self.clauses = tree, Clauses(tree)
-        self.arguments = Arguments(tree, self.clauses)
-        links = self.arguments.links().filter(pl.col("slot") != slots.ADJECTIVE)
+    def __init__(self, arguments: Arguments) -> None:
+        self.tree, self.clauses, self.referent = arguments.tree, arguments.clauses, arguments.referent
+        links = arguments.links.filter(pl.col("slot") != ADJECTIVE)
         self.links = links.unique(["predicate", "argument"], keep="first", maintain_order=True)
 
     def found(self) -> tuple[Tokens, Tokens]:
@@ -94,10 +85,10 @@ class Positions:
     def locate(self, predicate: Tokens, argument: Tokens) -> tuple[np.ndarray, Tokens]:
         """Each argument's kind, and its preposition or subordinator."""
         tree, clauses = self.tree, self.clauses
-        pairs = pl.DataFrame({"predicate": predicate, "argument": self.arguments.referent[argument]})
+        pairs = pl.DataFrame({"predicate": predicate, "argument": self.referent[argument]})
         links = pairs.join(self.links, on=["predicate", "argument"], how="left", maintain_order="left")
         linked = links["slot"].is_not_null().to_numpy()
-        kind = np.where(linked, lookup(OF_SLOT, links["slot"].fill_null(0).to_numpy()), self.guess(predicate, argument))
+        kind = np.where(linked, OF_SLOT[links["slot"].fill_null(0).to_numpy()], self.guess(predicate, argument))
         # Whatever a copula was attached to is its complement, with or without a preposition.
         predicated = (tree.original_head[predicate] == argument) & (tree.head[argument] == predicate)
         kind[predicated] = Kind.COMPLEMENT
@@ -109,27 +100,21 @@ class Positions:
             having[predicate[others]] = True
             return having[predicate]
 
-        # In "told her that he left", the clause is what is told.
-        reported = (kind == Kind.CLAUSE) & tree.having(R.CLAUSE)[argument]
-        kind[(kind == Kind.OBJECT) & beside(reported)] = Kind.RECIPIENT
         kind[np.isin(kind, (Kind.CLAUSE, Kind.COMPLEMENT)) & beside(kind == Kind.OBJECT)] = Kind.SECOND_COMPLEMENT
-        transitive = (
-            beside(np.isin(kind, (Kind.OBJECT, Kind.CLAUSE))) | (clauses.has_object | clauses.passive)[predicate]
-        )
+        transitive = beside(np.isin(kind, (Kind.OBJECT, Kind.CLAUSE)))
+        transitive |= (clauses.has_object | clauses.passive)[predicate]
         alone = (kind == Kind.SUBJECT) & ~transitive
         copula = beside(predicated) | tree.tagged(AUXILIARY_TAGS)[predicate]
         kind[alone] = np.where(copula, Kind.COPULA_SUBJECT, Kind.INTRANSITIVE_SUBJECT)[alone]
-        return kind, np.where(np.isin(kind, (Kind.OBLIQUE, Kind.ADVERBIAL_CLAUSE)), marker, tree.none)
+        return kind, np.where(np.isin(kind, MARKED_KINDS), marker, tree.none)
 
     def guess(self, predicate: Tokens, argument: Tokens) -> np.ndarray:
         """For an argument that no event has: a modifier, or one that the verb shares with a word further off."""
         tree, clauses = self.tree, self.clauses
-        kind = lookup(OF_RELATION, tree.relation[argument])
-        child, governor = (
-            tree.head[argument] == predicate,
-            tree.head[tree.climb(clauses.conjoined)[predicate]] == argument,
-        )
-        nominal = tree.upos.among(NOMINALS)[argument]
+        kind = np.array([OF_RELATION.get(relation, Kind.OTHER) for relation in R])[tree.relation[argument]]
+        child = tree.head[argument] == predicate
+        governor = tree.head[tree.climb(clauses.conjoined)[predicate]] == argument
+        nominal = tree.upos.among(f"{NOMINALS} DET")[argument]
         distant = ~child & nominal & (governor | np.isin(kind, (Kind.OBJECT, Kind.RECIPIENT, Kind.SUBJECT, Kind.OTHER)))
         missing = distant | tree.having(R.SUBJECT, R.PASSIVE_SUBJECT, R.EXPLETIVE)[argument]
         follows = ~governor & (argument > predicate) & tree.having(R.OBJECT)[argument]

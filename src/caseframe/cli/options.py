@@ -16,6 +16,7 @@ from caseframe.models.preferences.settings import PreferenceSettings
 from caseframe.models.preferences.slots import TUPLE_SLOTS
 from caseframe.models.relations.settings import RelationSettings
 from caseframe.models.roles.settings import RoleSettings
+from caseframe.models.settings import choices_of
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -63,7 +64,7 @@ READING = {
     "scheduler": "The address of a Dask scheduler, to parse and extract on its workers.",
     "skip_bad": "Leave out malformed records and sentences, and count them.",
     "aliases": "A table with the columns alias and name, whose names are merged.",
-    "workers": "How many cores to read and parse on. Default: all.",
+    "workers": "How many cores to work on. Default: all.",
 }
 TRAINING = {
     "method": "The model to train.",
@@ -129,8 +130,7 @@ def option_type(hint: Any) -> Any:
     """Click's type for `int`, `str` or a `Literal`, each perhaps with None."""
     if hint is Any:
         return PATH
-    hint = get_args(hint)[0] if type(None) in get_args(hint) else hint
-    return click.Choice(get_args(hint), case_sensitive=False) if get_args(hint) else hint
+    return click.Choice(choices_of(hint), case_sensitive=False) if choices_of(hint) else (*get_args(hint), hint)[0]
 
 
 def from_settings(name: str, settings: type, texts: Mapping[str, str]) -> Decorator:

@@ -1,52 +1,48 @@
 """Argument cloze: hide an argument whose word recurs in its document, and choose among the document's nouns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from caseframe.annotation.reading import each_annotation
+from caseframe.annotation.tables import Annotation
+from caseframe.applications.inference.framing import framed_arguments, placed_mentions
 from caseframe.applications.inference.gaps import CORE, EVENT, Expectations
-from caseframe.applications.inference.salience import WEIGHTS, Mentions
-from caseframe.applications.inference.scenes import find_scenes
+from caseframe.applications.inference.salience import WEIGHTS, Nouns
 from caseframe.errors import CaseframeError
-from caseframe.io.files import Inputs
-from caseframe.io.inputs import find_files
-from caseframe.io.jobs import each_chunk
+from caseframe.io.inputs import Files
 from caseframe.io.reading import Reading
-from caseframe.io.sentences import Parsed
-from caseframe.model import Model
 
 PLACE = ["sentence", "token"]
 HIDDEN = "…"
 
 
 def cloze_items(
-    expectations: Expectations, parsed: Parsed, language: str | None, seed: int, least: int = 2
+    expectations: Expectations, annotation: Annotation, seed: int, min_count: int = 2
 ) -> Iterator[tuple[np.ndarray, int]]:
     """For one argument of each sentence: the features of the candidates, and the row of the right one, or -1.
 
-    The argument's word occurs at `least` so many times in its document.
+    The argument's word occurs at least `min_count` times in its document.
     """
-    scenes = find_scenes(expectations.frames, parsed, language)
-    mentions = Mentions(scenes)
-    repeated = mentions.table.filter(pl.len().over("source", "document", "key") >= least).select(*PLACE, "number")
+    arguments = framed_arguments(expectations.frames, annotation)
+    nouns = Nouns(placed_mentions(annotation, arguments))
+    repeated = nouns.table.filter(pl.len().over("source", "document", "key") >= min_count).select(*PLACE, "number")
     chosen = (
-        scenes.arguments.filter(pl.col("slot").is_in(CORE) | (pl.col("kind") == "oblique"), predicate_class="VERB")
+        arguments.filter(pl.col("slot").is_in(CORE) | (pl.col("kind") == "oblique"), predicate_class="VERB")
         .select("sentence", "predicate_token", token="argument_token")
         .join(repeated, on=PLACE, maintain_order="left")
         .sample(fraction=1, shuffle=True, seed=seed)
         .unique("sentence", keep="first")
     )
     # The frame and the role are chosen afresh, so that the hidden word can't betray itself through them.
-    tokens = parsed.tokens.update(chosen.select(*PLACE, lemma=pl.lit(HIDDEN), form=pl.lit(HIDDEN)), on=PLACE)
-    blind = find_scenes(expectations.frames, Parsed(parsed.sentences, tokens), language).arguments
-    gaps = (
-        blind.select(*EVENT, "slot", "role", token="argument_token")
-        .join(chosen, on=[*PLACE, "predicate_token"])
-        .sort(PLACE)
-    )
-    right = gaps["number"].to_numpy()
-    for row, words, features, _ in expectations.candidates(gaps, blind, mentions):
+    tokens = annotation.tokens.update(chosen.select(*PLACE, lemma=pl.lit(HIDDEN), form=pl.lit(HIDDEN)), on=PLACE)
+    blind = framed_arguments(expectations.frames, annotation.revised(partial(replace, tokens=tokens)))
+    gaps = blind.select(*EVENT, "slot", "role", token="argument_token").join(chosen, on=[*PLACE, "predicate_token"])
+    right = (gaps := gaps.sort(PLACE))["number"].to_numpy()
+    for row, words, features, _ in expectations.candidates(gaps, blind, nouns):
         yield features, next(iter(np.flatnonzero(words == right[row]).tolist()), -1)
 
 
@@ -64,17 +60,14 @@ def choosers() -> dict[str, np.ndarray]:
     return {name: np.array([weights.get(feature, 0) for feature in WEIGHTS]) for name, weights in systems.items()}
 
 
-def evaluate_cloze(model: Model, inputs: Inputs, *, seed: int = 0, reading: Reading | None = None) -> pl.DataFrame:
-    """The accuracy, in percent, of the model and its baselines. Give documents that the model was not trained on."""
-    reading = reading or Reading()
-    files, systems = find_files(inputs, reading), choosers()
-    expectations, weights = model.expectations, np.column_stack(list(systems.values()))
+def cloze_accuracy(expectations: Expectations, files: Files, reading: Reading, seed: int) -> pl.DataFrame:
+    weights = np.column_stack(list((systems := choosers()).values()))
 
-    def hits(_: object, parsed: Parsed) -> list[np.ndarray]:
-        items = cloze_items(expectations, parsed, reading.language, seed) if parsed.tokens.height else ()
+    def hits(annotation: Annotation) -> list[np.ndarray]:
+        items = cloze_items(expectations, annotation, seed)
         return [(features @ weights).argmax(0) == right for features, right in items if len(features)]
 
-    results = [hit for _, found in each_chunk(files, reading.or_language(model.frames.language), hits) for hit in found]
+    results = [hit for _, found in each_annotation(files, reading, hits, marked=False) for hit in found]
     if not results:
         raise CaseframeError(f"No argument in {files[0]} occurs twice in its document. Give longer documents.")
     accuracy = (100 * np.mean(results, 0)).round(2)

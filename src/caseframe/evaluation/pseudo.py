@@ -1,25 +1,19 @@
 """Pseudo-disambiguation: a held-out tuple must outscore its corruptions."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
 from caseframe.errors import CaseframeError
-from caseframe.io.files import Inputs
-from caseframe.io.inputs import Files, find_files
-from caseframe.io.reading import Reading
 from caseframe.models.preferences.counts import count_tuples, once
 from caseframe.models.preferences.lexicon import suitable_min_count
 from caseframe.models.preferences.model import Preferences
 from caseframe.models.preferences.settings import PreferenceSettings
 from caseframe.models.preferences.slots import HEADS, TUPLE_SLOTS, check_combination, check_slot
 from caseframe.models.preferences.training import train_preferences
-from caseframe.pipeline import gather, load_start
 
 CORRUPTIONS = ("uniform", "matched")
 # A matched corruption is at most this many places from the true word, in order of frequency.
@@ -50,7 +44,7 @@ class Fold:
         return train_preferences(counts, replace(settings, min_count=1), start=start)
 
     def test(self, model: Preferences) -> dict[str, float]:
-        return self.accuracies(lambda table: model.score(table)["score"].fill_null(-np.inf).to_numpy())
+        return self.accuracies(lambda table: model.score_columns(table)["score"].fill_null(-np.inf).to_numpy())
 
     def test_frequency(self) -> dict[str, float]:
         """The baseline that prefers frequent arguments, whatever the head."""
@@ -73,8 +67,8 @@ def tuple_types(counts: pl.DataFrame, slots: Sequence[str] | None, min_count: in
         raise CaseframeError("--slots needs a head and at least one argument, such as verb,object or noun,adjective.")
     words = pl.col(slots).cast(pl.String).str.to_lowercase()
     types = counts.filter(once(slots)).with_columns(words).group_by(slots).agg(pl.col("count").sum()).sort(slots)
-    least = min_count or suitable_min_count(types)
-    return types.filter(pl.col("count").sum().over(slot) >= least for slot in slots)
+    min_count = min_count or suitable_min_count(types)
+    return types.filter(pl.col("count").sum().over(slot) >= min_count for slot in slots)
 
 
 def make_folds(types: pl.DataFrame, folds: int, seed: int) -> Iterator[Fold]:
@@ -115,9 +109,8 @@ def corrupt(
         for slot, words in by_frequency.items():
             place = held[slot].cast(pl.Enum(words)).to_physical().to_numpy().astype(np.int64)
             window = MATCH_WINDOW if kind == "matched" else len(words)
-            swaps[slot] = words.gather(
-                random.integers((place - window).clip(0), (place + window + 1).clip(max=len(words)))
-            )
+            low, high = (place - window).clip(0), (place + window + 1).clip(max=len(words))
+            swaps[slot] = words.gather(random.integers(low, high))
         tables = [held.with_columns(swaps[slot] for slot in subset) for subset in subsets]
         seen = np.any([t.select(pl.struct(pl.all()).is_in(attested))[:, 0].to_numpy() for t in tables[1:]], axis=0)
         for parts, table in zip(done, tables, strict=True):
@@ -126,31 +119,14 @@ def corrupt(
     return [pl.concat(parts) for parts in done]
 
 
-def evaluate_pseudo(
-    inputs: Inputs | Files,
-    *,
-    preferences: PreferenceSettings | None = None,
-    folds: int = 10,
-    slots: Sequence[str] | None = None,
-    reading: Reading | None = None,
-    columns: Mapping[str, str] | None = None,
-) -> pl.DataFrame:
-    """Cross-validate a method over tuple types, beside the baseline of word frequency.
-
-    A row for each system and kind of corruption, with the mean accuracy and its standard deviation.
-    """
-    settings = preferences or PreferenceSettings()
-    start = load_start(settings)
-    reading = reading or Reading()
-    with TemporaryDirectory() as scratch:
-        counts = gather(find_files(inputs, reading), Path(scratch), reading, columns or {}).counts
+def cross_validate(folds: Iterable[Fold], settings: PreferenceSettings, start: Preferences | None) -> pl.DataFrame:
     rows = [
         {"system": system, "corruption": kind, "accuracy": accuracy, "tuples": fold.tests[kind][0].height}
-        for fold in make_folds(tuple_types(counts, slots, settings.min_count), folds, settings.seed)
-        for system, results in (
-            (settings.method, fold.test(fold.train(settings, start))),
-            ("frequency", fold.test_frequency()),
-        )
+        for fold in folds
+        for system, results in {
+            settings.method: fold.test(fold.train(settings, start)),
+            "frequency": fold.test_frequency(),
+        }.items()
         for kind, accuracy in results.items()
     ]
     accuracy = pl.col("accuracy")

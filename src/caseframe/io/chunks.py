@@ -24,7 +24,7 @@ def read_pieces(source: Source, reading: Reading) -> Iterator[Piece]:
             pieces = documents.read_plain(source)
         case Format.JSON_LINES:
             pieces = documents.read_json_lines(source, reading.text_column)
-        case Format.TABLE:
+        case _:
             pieces = documents.read_text_table(source, reading.text_column)
     return checked_language(pieces if reading.skip_bad else refusing(pieces), reading)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from caseframe.annotation.corpus import check_spelling
 from caseframe.errors import CaseframeError, TransientError
+from caseframe.io.files import check_spelling
 
 log = logging.getLogger(__name__)
 

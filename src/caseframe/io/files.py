@@ -29,6 +29,7 @@ class Format(Enum):
     JSON_LINES = (".jsonl", ".ndjson")
     TABLE = (".csv", ".tsv", ".tab")
     CONLLU = (".conllu", ".conllup", ".conll", ".conll09", ".cupt")
+    MODEL = ()
 
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -52,6 +53,12 @@ def as_paths(inputs: Inputs) -> list[Path]:
 def spell_path(path: PathLike) -> str:
     """A path as text that a table can hold: a byte that is not UTF-8 becomes an escape such as \\xe9."""
     return os.fspath(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def check_spelling(path: Path) -> None:
+    """Polars can't open a path that is not UTF-8."""
+    if spell_path(path) != str(path):
+        raise CaseframeError(f"{path} is not a UTF-8 name, so tables can't be kept there. Rename it, or use another.")
 
 
 def own_name(path: PathLike) -> str:
@@ -119,10 +126,12 @@ class Source:
 
     @property
     def name(self) -> str:
-        return Path(str(self)).name
+        return own_name(self.path) if self.format is Format.MODEL else Path(str(self)).name
 
     @property
     def size(self) -> int:
+        if self.format is Format.MODEL:
+            return sum(path.stat().st_size for path in self.path.glob("corpus/*/*"))
         return (os.fstat(self.spool.file.fileno()) if self.spool else self.path.stat()).st_size
 
     @contextmanager

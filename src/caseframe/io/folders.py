@@ -5,19 +5,19 @@ import json
 import os
 import re
 import shutil
+import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from caseframe.annotation.corpus import fingerprint
 from caseframe.errors import CaseframeError
 from caseframe.io.inputs import MANIFEST
 from caseframe.io.replacing import check_writable, copy_access
 from caseframe.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 CORPUS = "corpus"
 REPORT = "report.html"
 # No name in a manifest can lead out of its folder.
@@ -58,15 +58,24 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+def fingerprint(content: bytes) -> str:
+    return f"{len(content)}:{zlib.crc32(content):08x}"
+
+
 def checksum(manifest: Mapping[str, Any]) -> str:
     return fingerprint(json.dumps(manifest, sort_keys=True).encode())
 
 
+def check_links(folder: Path) -> None:
+    links = (path for path in folder.rglob("*") if path.is_symlink() or path.is_dir())
+    if outside := next((p for p in links if not p.resolve().is_relative_to(folder.resolve())), None):
+        raise CaseframeError(f"{outside} is a link that leads out of its model. Put a copy in its place.")
+
+
 def read_files(folder: Path, manifest: Mapping[str, Any]) -> Callable[[str], bytes]:
     """Check every file now, and give a function that hands out their contents."""
+    check_links(folder)
     contents = {}
-    if outside := next((p for p in folder.rglob("*") if not p.resolve().is_relative_to(folder.resolve())), None):
-        raise CaseframeError(f"{outside} is a link that leads out of its model. Put a copy in its place.")
     for name, expected in manifest["files"].items():
         path = folder / name
         if not FILE_NAME.fullmatch(name) or not path.is_file():
@@ -130,11 +139,8 @@ def write_folder(
     manifest = {"format": FORMAT, "caseframe": __version__, **description}
     manifest["files"] = {name: fingerprint(content) for name, content in files.items()}
     text = json.dumps(manifest | {"checksum": checksum(manifest)}, indent=2) + "\n"
-    for name, content in {
-        **files,
-        MANIFEST: text.encode(),
-        **({REPORT: report.encode(errors="surrogateescape")} if report else {}),
-    }.items():
+    page = {REPORT: report.encode(errors="surrogateescape")} if report else {}
+    for name, content in {**files, MANIFEST: text.encode(), **page}.items():
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         with (new / name).open("wb") as file:
             file.write(content)

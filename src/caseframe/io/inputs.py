@@ -42,7 +42,7 @@ class Files(Sequence[Source]):
 
 
 def find_files(inputs: Inputs | Files, reading: Reading, *, option: bool = False) -> Files:
-    """Every file once, with folders opened, in an order that does not depend on the one given.
+    """Every file or model once, with other folders opened, in an order that does not depend on the one given.
 
     Files that an `option` names are UTF-8, whatever the encoding of INPUT.
     """
@@ -52,7 +52,9 @@ def find_files(inputs: Inputs | Files, reading: Reading, *, option: bool = False
     for path in as_paths(inputs):
         if not path.exists() and not is_stream(path):
             raise CaseframeError(f"{path} does not exist. Check the path.")
-        if path.is_dir():
+        if is_model(path):
+            sources = [Source(path, format=Format.MODEL)]
+        elif path.is_dir():
             sources, others = files_in(path, encoding, reading.text_column)
             skipped += others
         else:

@@ -67,6 +67,11 @@ def cells(tokens: pl.DataFrame) -> pl.DataFrame:
     return split.with_columns(column=pl.int_ranges(pl.col("label").list.len())).explode("label", "column")
 
 
+def senses(tokens: pl.DataFrame) -> pl.Series:
+    """Null for a token that is no marked predicate."""
+    return tokens["marks"].str.extract(r"^([^\t]*)").replace({EMPTY: None, "": None})
+
+
 def marked_arguments(tokens: pl.DataFrame) -> pl.DataFrame:
     """The rows of the `predicate` and the `argument`, and the `column` and `label` of each mark."""
     filled = cells(tokens).filter(~pl.col("label").is_in([EMPTY, ""]))

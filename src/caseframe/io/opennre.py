@@ -6,10 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from caseframe.errors import RecordError
+from caseframe.errors import CaseframeError, RecordError
 from caseframe.io.sentences import MAX_TOKENS_IN_SENTENCE
 
-SIDES = ("h", "t")
+SIDES = ("head", "tail")
+KEYS = ("h", "t")
 TOKEN_FIELDS = ("token", "tokens")
 # The field of a sentence's metadata that holds its pair: each entity's first token, end, name and type.
 PAIR = "#pair"
@@ -24,8 +25,8 @@ def lowered(record: Mapping[str, Any]) -> dict[str, Any]:
 
 def is_pair(record: Mapping[str, Any]) -> bool:
     fields = lowered(record)
-    spans = [isinstance(fields.get(side), dict) and "pos" in lowered(fields[side]) for side in SIDES]
-    return all(spans) or (any(side in fields for side in SIDES) and any(name in fields for name in TOKEN_FIELDS))
+    spans = [isinstance(fields.get(side), dict) and "pos" in lowered(fields[side]) for side in KEYS]
+    return all(spans) or (any(side in fields for side in KEYS) and any(name in fields for name in TOKEN_FIELDS))
 
 
 def read_pair(record: Mapping[str, Any], where: str) -> tuple[list[str], str]:
@@ -35,8 +36,8 @@ def read_pair(record: Mapping[str, Any], where: str) -> tuple[list[str], str]:
     sentence = fields.get("text") if words is None else words
     if not isinstance(sentence, str if words is None else list) or not all(isinstance(w, str) for w in sentence):
         raise RecordError(f'{where}: give the sentence as "token", a list of strings, or as "text", one string.')
-    entities = [lowered(fields[side]) if isinstance(fields.get(side), dict) else {} for side in SIDES]
-    for side, entity in zip(SIDES, entities, strict=True):
+    entities = [lowered(fields[side]) if isinstance(fields.get(side), dict) else {} for side in KEYS]
+    for side, entity in zip(KEYS, entities, strict=True):
         given = entity.get("pos")
         if not isinstance(given, list) or len(given) != 2 or not all(WHOLE.fullmatch(str(n)) for n in given):
             raise RecordError(f"{where}: '{side}' needs a pos of two whole numbers, as in {EXAMPLE}.")
@@ -57,8 +58,12 @@ def read_pair(record: Mapping[str, Any], where: str) -> tuple[list[str], str]:
             f"{where}: the sentence has over {MAX_TOKENS_IN_SENTENCE:,} tokens. Give one sentence a record."
         )
     described: dict[str, Any] = {}
-    for side, entity, (start, end) in zip(("head", "tail"), entities, spans, strict=True):
+    for side, entity, (start, end) in zip(SIDES, entities, spans, strict=True):
         name, kind = entity.get("name") or " ".join(words[start:end]), entity.get("type")
         described |= {f"{side}_start": start, f"{side}_end": end, side: str(name), f"{side}_type": kind and str(kind)}
     label = fields.get("relation")
     return words, json.dumps(described | {"label": None if label in (None, "") else str(label)}, ensure_ascii=False)
+
+
+def no_labelled_pairs(source: object) -> CaseframeError:
+    return CaseframeError(f'{source} has no labelled pairs. Give JSON Lines with "token", "h", "t" and "relation".')

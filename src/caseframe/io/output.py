@@ -1,5 +1,6 @@
 """Writing result tables, whole or not at all."""
 
+import itertools
 import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -10,7 +11,7 @@ import polars as pl
 from caseframe.errors import CaseframeError
 from caseframe.io.contents import is_own_output
 from caseframe.io.files import ENDINGS, Source, ending
-from caseframe.io.inputs import walk
+from caseframe.io.inputs import is_model, walk
 from caseframe.io.replacing import check_writable, replacing, writing_faults
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
@@ -36,8 +37,13 @@ def check_distinct(path: Path, inputs: Iterable[Path]) -> None:
     if not path.is_file():
         return
     replaceable = ending(path) not in ENDINGS or is_own_output(Source.of(path))
-    files = (file for given in inputs for file in ((() if replaceable else walk(given)) if given.is_dir() else [given]))
-    if any(file.exists() and path.samefile(file) for file in files):
+
+    def files(given: Path) -> Iterable[Path]:
+        if is_model(given):
+            return itertools.chain(given.glob("*/*.parquet"), given.glob("corpus/*/*"))
+        return (() if replaceable else walk(given)) if given.is_dir() else [given]
+
+    if any(file.exists() and path.samefile(file) for given in inputs for file in files(given)):
         raise CaseframeError(f"{path} is also an input, and would be lost. Choose another output.")
 
 

@@ -1,7 +1,7 @@
 """The settings for reading a corpus."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from caseframe.errors import CaseframeError
@@ -50,9 +50,6 @@ class Reading:
             if not re.fullmatch("[a-z]{2,3}", code):
                 raise CaseframeError(f"--language takes a code, such as en, de or fr, not '{self.language}'.")
             object.__setattr__(self, "language", code)
-
-    def or_language(self, language: str | None) -> "Reading":
-        return replace(self, model_language=language)
 
     @property
     def expected_language(self) -> str | None:

@@ -1,9 +1,14 @@
 """The two shapes that a corpus passes through: pieces of files, and parsed sentences."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
+import numpy as np
 import polars as pl
+
+from caseframe.io.headers import key
 
 TOKEN_SCHEMA = pl.Schema(
     {
@@ -63,10 +68,24 @@ class Parsed:
     tokens: pl.DataFrame
     faults: tuple[str, ...] = ()
 
-    def only(self, numbers: pl.Series) -> "Parsed":
-        """These sentences, under the numbers that they have."""
-        wanted = pl.col("sentence").is_in(numbers.unique().implode())
-        return Parsed(self.sentences.filter(wanted), self.tokens.filter(wanted))
+
+def with_sentences(rows: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
+    """With the `document`, `source` and `metadata` of each row's sentence."""
+    places = np.searchsorted(sentences["sentence"].to_numpy(), rows["sentence"].to_numpy())
+    return rows.with_columns(sentences.select("document", "source", "metadata")[places])
+
+
+def document_names(sentences: pl.DataFrame) -> pl.Series:
+    """With any title. A page is made to be mailed, so a document that is named by its path loses the folders."""
+
+    def name(source: str, document: str, metadata: str) -> str:
+        own = PurePath(source).name + document[len(source) :] if document.startswith(source) else document
+        title = next((value for field, value in json.loads(metadata).items() if key(field) == "title"), None)
+        return f"{title} ({own})" if title else own
+
+    rows = sentences.select("source", "document", "metadata")
+    starts = rows.select(pl.struct(pl.all()).rle_id()).to_series()
+    return pl.Series([name(*row) for row in rows.filter(starts.is_first_distinct()).rows()], dtype=pl.String)[starts]
 
 
 def spell_sentences(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from caseframe.errors import CaseframeError, RecordError
+from caseframe.errors import RecordError
 from caseframe.io import conllu
 from caseframe.io.sentences import Parsed, Piece
 
@@ -89,10 +89,6 @@ def refusing(pieces: Iterable[Piece]) -> Iterator[Piece]:
         if piece.fault:
             raise RecordError(piece.fault)
         yield piece
-
-
-def with_remedy(error: RecordError) -> CaseframeError:
-    return CaseframeError(f"{error} Or add --skip-bad to leave out such records.")
 
 
 def log_skipped(count: int, first: Sequence[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 from caseframe.errors import CaseframeError
@@ -30,14 +31,14 @@ def rows_of(table: Any, rows: Any) -> Any:
     return table.at[rows].get(mode="promise_in_bounds", wrap_negative_indices=False)
 
 
-def on_device(device: str | None) -> AbstractContextManager[Any]:
-    """Within this, training runs on the `cpu` or the `gpu`."""
+def on_device(device: str | None) -> Callable[[], AbstractContextManager[Any]]:
+    """Within what this gives, a thread trains on the `cpu` or the `gpu`."""
     if device is None:
-        return nullcontext()
+        return nullcontext
     import jax
 
     try:
-        return jax.default_device(jax.devices(device)[0])
+        return partial(jax.default_device, jax.devices(device)[0])
     except RuntimeError:
         raise CaseframeError(
             f"JAX finds no device '{device}'. Use cpu, or install the extra for CUDA: pip install 'caseframe[gpu]'"

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from caseframe.learning.arrays import Vectors
 from caseframe.learning.caching import cached
-from caseframe.learning.vectors import Vectors, loading
+from caseframe.learning.vectors import loading
 
 TOKENS_IN_BATCH = 2_048
 # The last layers of a masked model turn from a word's meaning to its spelling.

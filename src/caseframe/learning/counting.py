@@ -14,6 +14,12 @@ MAX_IN_MEMORY = 5_000_000
 SPILLED_PARTS = 32
 
 
+def commonest(table: pl.DataFrame, *columns: str, weight: str | None = None) -> pl.DataFrame:
+    """The distinct rows of some columns with their `count`, the commonest first."""
+    counts = table.group_by(columns).agg(count=(pl.col(weight).sum() if weight else pl.len()).cast(pl.Int64))
+    return counts.sort(-pl.col("count"), *columns)
+
+
 def merged(tables: list[pl.DataFrame]) -> pl.DataFrame:
     # Grouping takes ten times the memory of its rows, so do a part at a time.
     rows = pl.concat(tables)
@@ -23,15 +29,15 @@ def merged(tables: list[pl.DataFrame]) -> pl.DataFrame:
     ).rechunk()
 
 
-def running_sums(tables: Iterable[pl.DataFrame], schema: pl.Schema, most: float) -> Iterator[pl.DataFrame]:
-    """A sum each time that it has grown past `most` rows, and one of the rest. A table may lack some columns."""
+def running_sums(tables: Iterable[pl.DataFrame], schema: pl.Schema, max_rows: float) -> Iterator[pl.DataFrame]:
+    """A sum each time that it has grown past `max_rows` rows, and one of the rest. A table may lack some columns."""
     pending = [schema.to_frame()]
     for table in tables:
         absent = [pl.lit(0 if name == "repeats" else None).alias(name) for name in schema if name not in table]
         pending.append(table.with_columns(absent).select(schema.names()).cast(schema))
-        if sum(part.height for part in pending[1:]) > min(max(pending[0].height, 500_000), most / 3):
+        if sum(part.height for part in pending[1:]) > min(max(pending[0].height, 500_000), max_rows / 3):
             pending = [merged(pending)]
-            if pending[0].height > most:
+            if pending[0].height > max_rows:
                 yield pending.pop()
                 pending.append(schema.to_frame())
     yield merged(pending)

@@ -1,7 +1,9 @@
 """Features: values of a table's columns, alone or combined, each with a row in a table of weights."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -34,27 +36,42 @@ class Vocabulary:
         return self.entries.height + 1
 
     @classmethod
-    def of(cls, table: pl.DataFrame, templates: Sequence[Template], least: int = 1) -> "Vocabulary":
-        """The values that `table` has at least `least` times."""
-        parts = [
-            values(table, template)
-            .rename("value")
-            .drop_nulls()
-            .value_counts()
-            .filter(pl.col("count") >= least)
-            .select(pl.lit("+".join(template)).alias("template"), pl.col("value").sort())
-            for template in templates
-        ]
-        return cls(tuple(templates), pl.concat([ENTRY_SCHEMA.to_frame(), *parts]))
+    def of(
+        cls, table: pl.DataFrame, templates: Sequence[Template], min_count: int = 1, max_size: float = math.inf
+    ) -> "Vocabulary":
+        return cls.counted({template: values(table, template) for template in templates}, min_count, max_size)
+
+    @classmethod
+    def counted(cls, seen: Mapping[Template, pl.Series], min_count: int, max_size: float) -> "Vocabulary":
+        """The commonest of the values that were `seen` for each template."""
+        counts = (
+            own.drop_nulls().rename("value").value_counts().sort("value").with_columns(template=pl.lit("+".join(name)))
+            for name, own in seen.items()
+        )
+        kept = [pl.concat(counts).filter(is_frequent(min_count, max_size))] if seen else []
+        return cls(
+            tuple(seen), pl.concat([ENTRY_SCHEMA.to_frame(), *kept], how="diagonal").select(ENTRY_SCHEMA.names())
+        )
+
+    @cached_property
+    def by_template(self) -> dict[Template, pl.DataFrame]:
+        """Each `value` with its `row`."""
+        rows = self.entries.with_row_index("row", 1)
+        return {own: rows.filter(pl.col("template") == "+".join(own)).drop("template") for own in self.templates}
 
     def rows(self, table: pl.DataFrame) -> list[NDArray[np.int32]]:
         """For each template, the row of each item of `table`. For a bag, a matrix that is padded with row 0."""
         found = []
         for template in self.templates:
-            own = self.entries.with_row_index("row", 1).filter(pl.col("template") == "+".join(template))
+            own = self.by_template[template]
             rows = values(table, template).replace_strict(own["value"], own["row"], default=0, return_dtype=pl.Int32)
             found.append(padded(rows.to_numpy(), table[template[0]]) if is_bag(table, template) else rows.to_numpy())
         return found
+
+
+def is_frequent(min_count: int, max_size: float) -> pl.Expr:
+    """The rows that a vocabulary keeps, by their `count`. Of equal ones, the earlier."""
+    return (pl.col("count") >= min_count) & (pl.col("count").rank("ordinal", descending=True) <= max_size)
 
 
 def padded(rows: NDArray[np.int32], bags: pl.Series) -> NDArray[np.int32]:

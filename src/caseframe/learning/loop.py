@@ -118,13 +118,13 @@ def dense_optimiser(optimiser: Optimiser) -> Any:
     return optax.adamw(optimiser.dense_rate, weight_decay=optimiser.dense_decay)
 
 
-def gather(tables: Arrays, batch: Batch) -> dict[str, list[Array]]:
+def gather_rows(tables: Arrays, batch: Batch) -> dict[str, list[Array]]:
     return {name: [rows_of(table, rows) for rows in batch.rows[name]] for name, table in tables.items()}
 
 
 @partial(jit, static_argnums=0)
 def batch_loss(loss: Loss, parameters: Parameters, frozen: Arrays, batch: Batch) -> Array:
-    return loss(gather({**parameters.tables, **frozen}, batch), parameters.dense, batch.data)
+    return loss(gather_rows({**parameters.tables, **frozen}, batch), parameters.dense, batch.data)
 
 
 @partial(jit, static_argnums=(0, 1, 2), donate_argnums=3)
@@ -139,9 +139,9 @@ def make_steps(
 
 def adagrad_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, batch: Batch, pace: Array) -> State:
     tables, dense = state.parameters
-    constants = gather(frozen, batch)
+    constants = gather_rows(frozen, batch)
     row_gradients, dense_gradients = jax.grad(lambda rows, dense: loss(rows | constants, dense, batch.data), (0, 1))(
-        gather(tables, batch), dense
+        gather_rows(tables, batch), dense
     )
     moved, squares = dict(tables), dict(state.squares)
     for name, gradients in row_gradients.items():
@@ -162,7 +162,7 @@ def adagrad_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays,
 def lbfgs_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, batch: Batch, pace: Array) -> State:
     """A few iterations of L-BFGS on one batch, over the rows that it touches, with a fresh memory."""
     tables, dense = state.parameters
-    constants = gather(frozen, batch)
+    constants = gather_rows(frozen, batch)
     distinct, places = {}, {}
     for name in tables:
         rows = jnp.concatenate([part.ravel() for part in batch.rows[name]])
@@ -181,7 +181,7 @@ def lbfgs_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, b
 
     def objective(point: Array) -> Array:
         rows, dense = unflatten(start + scales * point)
-        return loss(gather(rows, Batch(places, {})) | constants, dense, batch.data)
+        return loss(gather_rows(rows, Batch(places, {})) | constants, dense, batch.data)
 
     solver = optax.lbfgs(memory_size=LBFGS_ITERATIONS, linesearch=optax.scale_by_backtracking_linesearch(10))
 

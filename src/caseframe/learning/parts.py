@@ -5,6 +5,7 @@ A part is written over an array namespace `xp`: JAX while it learns, and NumPy w
 must be hashable, as a frozen dataclass is.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from caseframe.learning.arrays import log_sum_exp
 from caseframe.learning.features import Template
 
 Weights = dict[str, np.ndarray]
@@ -180,9 +182,8 @@ class Projections(Decoder):
     def log_likelihood(self, xp: Any, items: Items, posteriors: Any) -> Any:
         senses, words = sum(items.rows["senses"]), items.rows[VECTORS][0] + items.rows["words"][0]
         expected = self.expectations(xp, items.dense["role_projections"], senses, posteriors)
-        return sampled_softmax(xp, expected, words, self.negatives) + sampled_softmax(
-            xp, senses, items.rows["positions"][0], self.negatives
-        )
+        of_position = sampled_softmax(xp, senses, items.rows["positions"][0], self.negatives)
+        return sampled_softmax(xp, expected, words, self.negatives) + of_position
 
 
 def sampled_softmax(xp: Any, expected: Any, true: Any, negatives: int) -> Any:
@@ -192,16 +193,7 @@ def sampled_softmax(xp: Any, expected: Any, true: Any, negatives: int) -> Any:
 
 
 def log_mean_exp(xp: Any, values: Any, axis: int) -> Any:
-    peak = values.max(axis, keepdims=True)
-    if xp is not np:
-        from jax.lax import stop_gradient
-
-        peak = stop_gradient(peak)
-    return peak + xp.log(xp.exp(values - peak).mean(axis, keepdims=True))
-
-
-def log_softmax(xp: Any, logits: Any) -> Any:
-    return logits - log_mean_exp(xp, logits, 1) - np.float32(np.log(logits.shape[1]))
+    return log_sum_exp(xp, values, axis) - math.log(values.shape[axis])
 
 
 def event_sums(xp: Any, values: Any, event: Any) -> Any:

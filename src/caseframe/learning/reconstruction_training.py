@@ -18,9 +18,10 @@ import polars as pl
 from jax import Array
 
 from caseframe.errors import CaseframeError
+from caseframe.learning.arrays import log_softmax
 from caseframe.learning.features import Vocabulary
 from caseframe.learning.loop import Arrays, Batch, Optimiser, Parameters, Trainer, fit
-from caseframe.learning.parts import VECTORS, Decoder, Encoder, Items, log_mean_exp, log_softmax, rivals
+from caseframe.learning.parts import VECTORS, Decoder, Encoder, Items, log_mean_exp, rivals
 from caseframe.learning.reconstruction import OFFSETS, Reconstruction, group_numbers
 
 UNLABELLED = -1
@@ -66,22 +67,21 @@ class Objective:
         if self.dispersion:
             mean = posteriors.mean(0)
             losses += self.dispersion * (mean * jnp.log(mean * len(mean) + 1e-9)).sum()
+        total = losses.sum()
         # Each use of a row pays its share, so that a pass pays the penalty once.
         for name, shares in data["shares"].items() if self.penalty else ():
             for share, row in zip(shares, rows[name], strict=True):
-                losses += self.penalty * (share[..., None] * (row**2).reshape(*share.shape, -1)).reshape(
-                    len(row), -1
-                ).sum(1)
-        return losses.sum()
+                total += self.penalty * jnp.vdot(share, (row**2).reshape(*share.shape, -1).sum(-1))
+        return total
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """least: features seen fewer times get no row."""
+    """min_count: features seen fewer times get no row."""
 
     passes: int
     batch: int = 1_024
-    least: int = 1
+    min_count: int = 1
     table_rate: float = 0.5
     dense_rate: float = 0.02
 
@@ -91,14 +91,14 @@ def initial_model(
     table: pl.DataFrame,
     classes: int,
     vectors: tuple[Vocabulary, np.ndarray] | None,
-    least: int,
+    min_count: int,
     random: np.random.Generator,
 ) -> Reconstruction:
     parts = (objective.encoder, *objective.decoders)
     templates = {name: wanted for part in parts for name, wanted in part.tables().items()}
     if lacking := {column for wanted in templates.values() for one in wanted for column in one} - set(table.columns):
         raise CaseframeError(f"A feature uses '{min(lacking)}', which is not one of {', '.join(table.columns)}.")
-    vocabularies = {name: Vocabulary.of(table, wanted, least) for name, wanted in templates.items()}
+    vocabularies = {name: Vocabulary.of(table, wanted, min_count) for name, wanted in templates.items()}
     sizes, weights = {name: len(vocabulary) for name, vocabulary in vocabularies.items()}, {}
     if vectors is not None:
         vocabularies[VECTORS], weights[VECTORS] = vectors
@@ -172,7 +172,7 @@ def train_parts(
     table: the columns that the parts' templates name, and the numbers `event` and `place`.
     prior: (items, classes) logits of p0. labels: each item's class, or `UNLABELLED`.
     """
-    model = initial_model(objective, table, prior.shape[1], vectors, schedule.least, random)
+    model = initial_model(objective, table, prior.shape[1], vectors, schedule.min_count, random)
     rows, data = encode(model, table, prior, labels)
     padded = tuple(name for name, own in rows.items() if any(found.ndim > 1 for found in own))
     trainer = make_trainer(objective, model, schedule, padded)

@@ -1,4 +1,4 @@
-"""Fixed vectors for words: from a pretrained model, or from the corpus's own counts."""
+"""Vectors for words, from a pretrained model or file."""
 
 import itertools
 import logging
@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from caseframe.errors import CaseframeError
 from caseframe.io.files import Source, open_text
+from caseframe.learning.arrays import Vectors
 from caseframe.learning.caching import cached
 
 log = logging.getLogger(__name__)
 
-Vectors = NDArray[np.float32]
 VECTOR_FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz")
 HUB_PACKAGES = ("torch", "transformers", "sentence_transformers")
 # `transformers` swaps its module for another as it is imported, and a thread that imports it meanwhile gets the first.
@@ -135,50 +134,3 @@ def read_binary(path: Path, wanted: set[str] | None) -> Iterator[tuple[str, Vect
                     yield spelling(word), vector
         except ValueError:
             raise CaseframeError(f"{path} is not a whole binary word2vec file. Give its text version.") from None
-
-
-def unit_rows(vectors: Any) -> Vectors:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
-
-
-def top_columns(values: np.ndarray, count: int) -> np.ndarray:
-    """The columns of the highest values in each row, in order."""
-    count = min(count, values.shape[1])
-    columns = np.argpartition(-values, count - 1, axis=1)[:, :count]
-    return np.take_along_axis(columns, np.argsort(-np.take_along_axis(values, columns, 1), axis=1, kind="stable"), 1)
-
-
-def principal_components(vectors: Vectors, width: int, whitening: float = 0.0) -> Vectors:
-    """Centred rows of length one, in `width` dimensions. Rows of zeros stay zero."""
-    present = vectors.any(axis=1, keepdims=True)
-    centred = (vectors - vectors.sum(axis=0) / max(int(present.sum()), 1)) * present
-    variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
-    variances, axes = variances[::-1][:width], axes[:, ::-1][:, :width]
-    axes = axes * np.maximum(variances, 1e-6 * variances[0] + 1e-12) ** (-whitening / 2)
-    return unit_rows(np.pad(centred @ axes.astype(np.float32), ((0, 0), (0, width - axes.shape[1]))))
-
-
-def nearness(vectors: Vectors, landmarks: Vectors) -> Vectors:
-    """A Gaussian kernel between unit vectors and some landmarks, in centred rows of length one."""
-    kernel = unit_rows(np.exp(4 * vectors @ landmarks.T))
-    return unit_rows((kernel - kernel.mean(axis=0)) * vectors.any(axis=1, keepdims=True))
-
-
-def leading_directions(matrix: Any, width: int, random: np.random.Generator) -> tuple[Vectors, Vectors]:
-    """The first left singular vectors of a sparse matrix, and their squared values, by a randomised SVD."""
-    basis = random.standard_normal((matrix.shape[0], width + 10), np.float32)
-    for _ in range(4):
-        basis, _ = np.linalg.qr(matrix @ (matrix.T @ basis))
-    reduced = matrix.T @ basis
-    squares, axes = (part[..., ::-1][..., :width] for part in np.linalg.eigh(reduced.T @ reduced))
-    lacking = width - len(squares)
-    return np.pad(basis @ axes, ((0, 0), (0, lacking))), np.pad(np.maximum(squares, 0), (0, lacking))
-
-
-def context_vectors(counts: Any, width: int, random: np.random.Generator) -> Vectors:
-    """Rows of length one from a sparse matrix of words by contexts: an SVD of its normalised counts."""
-    rows, columns = ((np.asarray(counts.sum(axis=axis)).ravel() + 1) ** -0.5 for axis in (1, 0))
-    matrix = counts.multiply(rows[:, None]).multiply(columns[None, :]).tocsr().astype(np.float32)
-    directions, squares = leading_directions(matrix, width + 1, random)
-    # The first direction only tells frequent words from rare ones.
-    return unit_rows((directions * squares**0.25)[:, 1:] * (rows < 1)[:, None])

@@ -1,7 +1,8 @@
-"""Models that have learnt by reconstruction, as entries of a manifest, one table of features and one file of arrays."""
+"""A part of a model as files: its tables, one table of all its vocabularies, and one file of arrays."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import safetensors.numpy
 
 from caseframe.errors import CaseframeError
 from caseframe.io.folders import parquet
-from caseframe.learning.features import ENTRY_SCHEMA, Vocabulary
+from caseframe.learning.features import Vocabulary
 from caseframe.learning.parts import LogLinear, Part, Prototypes
 from caseframe.learning.reconstruction import Reconstruction
 
@@ -25,9 +26,9 @@ class Packer:
 
     def __init__(self, folder: str, *, smallest: bool) -> None:
         self.folder, self.smallest, self.stages = folder, smallest, 0
-        self.tables: dict[str, pl.DataFrame] = {}
+        self.tables: dict[str, pl.DataFrame | pl.LazyFrame] = {}
         self.arrays: dict[str, np.ndarray] = {}
-        self.entries = [ENTRY_SCHEMA.to_frame().with_columns(table=pl.lit(""))]
+        self.entries = list[pl.DataFrame]()
 
     def array(self, name: str, array: np.ndarray) -> None:
         if self.smallest and array.ndim == 2 and len(array) >= MIN_ROWS_IN_BYTES:
@@ -50,7 +51,7 @@ class Packer:
         }
 
     def files(self) -> dict[str, bytes]:
-        tables = self.tables | {"features": pl.concat(self.entries)}
+        tables = self.tables | ({"features": pl.concat(self.entries)} if self.entries else {})
         files = {f"{self.folder}/{name}.parquet": parquet(t, smallest=self.smallest) for name, t in tables.items()}
         # safetensors writes an array that is not contiguous wrongly, without an error.
         arrays = {name: np.ascontiguousarray(array) for name, array in self.arrays.items()}
@@ -62,18 +63,21 @@ class Unpacker:
 
     def __init__(self, folder: str, read: Callable[[str], bytes], own: Mapping[str, Part]) -> None:
         self.folder, self.read, self.own, self.stages = folder, read, own, 0
-        self.features = self.table("features")
-        self.arrays = safetensors.numpy.load(read(f"{folder}/weights.safetensors"))
+        self.table = cache(lambda name: pl.read_parquet(read(f"{folder}/{name}.parquet")))
 
-    def table(self, name: str) -> pl.DataFrame:
-        return pl.read_parquet(self.read(f"{self.folder}/{name}.parquet"))
+    @cached_property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return safetensors.numpy.load(self.read(f"{self.folder}/weights.safetensors"))
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        return pl.scan_parquet(self.read(f"{self.folder}/{name}.parquet"))
 
     def array(self, name: str) -> np.ndarray:
         array = self.arrays[name].astype(np.float32, copy=False)
         return array * self.arrays[name + SCALES] if name + SCALES in self.arrays else array
 
     def vocabulary(self, name: str, templates: Any) -> Vocabulary:
-        return Vocabulary(tuples(templates), self.features.filter(pl.col("table") == name).drop("table"))
+        return Vocabulary(tuples(templates), self.table("features").filter(pl.col("table") == name).drop("table"))
 
     def stage(self, entry: Mapping[str, Any]) -> Reconstruction:
         prefix, self.stages = f"{self.stages}.", self.stages + 1
@@ -98,10 +102,6 @@ def pack_part(part: Part) -> dict[str, Any]:
     """A model holds no code, so of a user's own part only the name is kept."""
     name = type(part).__name__
     return {"name": name, "options": asdict(part) if BUILT_IN.get(name) is type(part) else None}  # type: ignore[call-overload]
-
-
-def pack_settings(settings: Any) -> dict[str, Any]:
-    return {f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in ("encoder", "decoders")}
 
 
 def tuples(value: Any) -> Any:

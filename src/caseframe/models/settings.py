@@ -1,63 +1,72 @@
-"""The checks that the settings of all models share."""
+"""What the settings of all models share."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, TypeVar, get_args
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self, get_args, get_type_hints
 
 from caseframe.errors import CaseframeError
 from caseframe.io.files import shareable
 
-Settings = TypeVar("Settings")
 # Settings that name a file, a folder or a hub model.
 SOURCES = ("priors", "labelled", "pretrained", "start")
 # Settings that have no option of the command.
 OWN_PARTS = ("features", "encoder", "decoders")
-MAXIMA = {"dimensions": 2_048, "relations": 1_000, "frames": 1_000_000, "passes": 1_000_000, "min_count": 10**12}
+BOUNDS = {"seed": (0, math.inf), "passes": (0, 10**6), "min_count": (1, 10**12), "dimensions": (1, 2_048)}
+BOUNDS |= {"frames": (1, 10**6), "relations": (1, 1_000)}
 
 
-def check_settings(settings: Any, methods: Any, least: Mapping[str, int]) -> None:
-    """`methods` is a `Literal`. Any path among the `SOURCES` becomes a string."""
-    if settings.method not in get_args(methods):
-        raise CaseframeError(f"'{settings.method}' is not a method. Choose from {', '.join(get_args(methods))}.")
-    check_bounds(settings, least)
-    for name in SOURCES:
-        if (value := getattr(settings, name, None)) is not None:
-            object.__setattr__(settings, name, str(value))
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`needs` has the methods that use each setting, or each value of one. With any other it is refused."""
+
+    needs: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    method: str
+    seed: int = 0
+    passes: int | None = None
+    pretrained: str | None = None
+    start: str | None = None
+
+    def __post_init__(self) -> None:
+        hints = get_type_hints(type(self))
+        for name, value in ((name, value) for name, value in vars(self).items() if value is not None):
+            if (choices := choices_of(hints[name])) and value not in choices:
+                raise CaseframeError(f"'{value}' is not known for {spell(name)}. Choose from {', '.join(choices)}.")
+            if name in BOUNDS and value < BOUNDS[name][0]:
+                raise CaseframeError(f"{spell(name)} must be at least {BOUNDS[name][0]}, not {value}.")
+            if name in BOUNDS and value > BOUNDS[name][1]:
+                raise CaseframeError(f"{spell(name)} can be at most {BOUNDS[name][1]:,}, not {value:,}.")
+            if name in SOURCES:
+                object.__setattr__(self, name, str(value))
+        for need, methods in self.needs.items():
+            name, _, wanted = need.partition(" ")
+            value = getattr(self, name)
+            used = value == wanted if wanted else name in self.own_parts or value
+            if used and self.method not in methods:
+                option = "method" if name in OWN_PARTS else "--method"
+                raise CaseframeError(f"{spell(need)} works with {option} {' or '.join(methods)}, not {self.method}.")
+
+    @property
+    def own_parts(self) -> list[str]:
+        """Those that differ from their defaults: `decoders=()` does, where that takes the method's own away."""
+        return [name for name in OWN_PARTS if getattr(self, name, None) != getattr(type(self), name, None)]
+
+    def check_start(self, start: Self) -> None:
+        """Refuse to adapt a model that has these settings, if that can't be done."""
+
+    def shareable(self) -> Self:
+        sources: dict[str, Any] = {name: shareable(value) for name, value in vars(self).items() if name in SOURCES}
+        return replace(self, **sources)
+
+    def packed(self) -> dict[str, Any]:
+        """A model holds no code."""
+        return {name: value for name, value in vars(self).items() if name not in ("encoder", "decoders")}
 
 
-def spell_setting(name: str) -> str:
+def choices_of(hint: Any) -> tuple[str, ...]:
+    """Those of a `Literal`, which may also allow None."""
+    return tuple(choice for own in (hint, *get_args(hint)) for choice in get_args(own) if isinstance(choice, str))
+
+
+def spell(name: str) -> str:
     return f"`{name}`" if name in OWN_PARTS else f"--{name.replace('_', '-')}"
-
-
-def check_bounds(settings: Any, least: Mapping[str, int]) -> None:
-    for name, bound in least.items():
-        if (value := getattr(settings, name)) is not None and value < bound:
-            raise CaseframeError(f"{spell_setting(name)} must be at least {bound}, not {value}.")
-        if value is not None and value > MAXIMA.get(name, value):
-            raise CaseframeError(f"{spell_setting(name)} can be at most {MAXIMA[name]:,}, not {value:,}.")
-
-
-def is_given(settings: Any, name: str) -> bool:
-    """Whether a setting differs from its default: `decoders=()` does, where that takes the method's own away."""
-    return bool(getattr(settings, name) != getattr(type(settings), name))
-
-
-def has_own_parts(settings: Any) -> bool:
-    return any(hasattr(settings, name) and is_given(settings, name) for name in OWN_PARTS)
-
-
-def check_methods(settings: Any, needs: Mapping[str, tuple[str, ...]]) -> None:
-    """Refuse a setting that would do nothing. `needs` has the methods that use each."""
-    for name, methods in needs.items():
-        used = is_given(settings, name) if name in OWN_PARTS else getattr(settings, name)
-        if used and settings.method not in methods:
-            method = "method" if name in OWN_PARTS else "--method"
-            raise CaseframeError(
-                f"{spell_setting(name)} works with {method} {' or '.join(methods)}, not {settings.method}."
-            )
-
-
-def shareable_settings(settings: Settings) -> Settings:
-    return replace(
-        settings, **{name: shareable(getattr(settings, name)) for name in SOURCES if hasattr(settings, name)}
-    )  # type: ignore[type-var]

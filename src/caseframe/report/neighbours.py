@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from caseframe.learning.vectors import Vectors, principal_components, top_columns, unit_rows
+from caseframe.learning.arrays import Vectors, top_columns, unit_rows
+from caseframe.learning.linalg import principal_components
 from caseframe.models.preferences.model import Preferences
 
 # Rarer words have vectors too rough to suggest, or to be suggested for.
@@ -63,22 +64,17 @@ class Neighbours:
             seen = seen.join(verbs, left_on="head", right_on="word").join(nouns, left_on="filler", right_on="word")
             # A verb that hardly has the slot would fill it with anything.
             taken = np.bincount(seen["verb_place"].to_numpy(), minlength=verbs.height) >= 3
-            merit = (
-                scores
-                - 0.75 * self.scorer.log_prior(slot)[rows]
-                + 0.25 * self.scorer.log_prior("verb")[verbs["row"], None]
-            )
+            merit = scores - 0.75 * self.scorer.log_prior(slot)[rows]
+            merit += 0.25 * self.scorer.log_prior("verb")[verbs["row"], None]
             merit[seen["verb_place"].to_numpy(), seen["noun_place"].to_numpy()] = merit[~taken] = -np.inf
             for owners, others, own, shown in ((verbs, nouns, merit, scores), (nouns, verbs, merit.T, scores.T)):
-                numbers, most = others["owner"].to_list(), self.trusted("verb" if others is verbs else slot)
-                for row, (owner, columns) in enumerate(
-                    zip(owners["owner"], top_columns(own[:, :most], UNSEEN), strict=True)
-                ):
-                    yield (
-                        owner,
-                        slot,
-                        [(numbers[n], round(float(shown[row, n]), 1)) for n in columns if own[row, n] > -np.inf],
-                    )
+                numbers, trusted = (
+                    others["owner"].to_list(),
+                    own[:, : self.trusted("verb" if others is verbs else slot)],
+                )
+                for row, columns in enumerate(top_columns(trusted, UNSEEN)):
+                    found = [(numbers[n], round(float(shown[row, n]), 1)) for n in columns if own[row, n] > -np.inf]
+                    yield owners["owner"][row], slot, found
 
     def map(self) -> list[tuple[int, float, float]]:
         owners, vectors = (part[:MAX_MAPPED] for part in self.vectors("verb"))
@@ -86,22 +82,21 @@ class Neighbours:
             return []
         places = tsne(vectors)
         places = (places - places.min(0)) / np.ptp(places, axis=0).clip(1e-9)
-        return [
-            (int(owner), x, y) for owner, (x, y) in zip(owners, places.astype(float).round(3).tolist(), strict=True)
-        ]
+        return list(zip(owners.tolist(), *places.astype(float).round(3).T.tolist(), strict=True))
 
 
 def tsne(vectors: Vectors, steps: int = 300) -> Vectors:
-    """t-SNE on each point's nearest neighbours, from the principal components."""
+    """t-SNE (van der Maaten and Hinton 2008) on each point's nearest neighbours, from the principal components."""
     count, cosines = len(vectors), vectors @ vectors.T - 2 * np.eye(len(vectors), dtype=np.float32)
-    near, wanted = top_columns(cosines, min(12, count // 3)), np.zeros_like(cosines)
-    np.put_along_axis(wanted, near, 1 / np.sqrt(np.arange(1, near.shape[1] + 1)), 1)
-    wanted = (wanted + wanted.T) / (2 * wanted.sum())
+    near, affinities = top_columns(cosines, min(12, count // 3)), np.zeros_like(cosines)
+    np.put_along_axis(affinities, near, 1 / np.sqrt(np.arange(1, near.shape[1] + 1)), 1)
+    affinities = (affinities + affinities.T) / (2 * affinities.sum())
     places, speed = 0.1 * principal_components(vectors, 3)[:, :2], np.zeros((count, 2), np.float32)
     for step in range(steps):
         squares = (places**2).sum(1)
-        nearness = 1 / (1 + squares[:, None] + squares - 2 * places @ places.T)
-        pull = ((4 if step < steps // 3 else 1) * wanted - nearness / (nearness.sum() - count)) * nearness
+        kernel = 1 / (1 + squares[:, None] + squares - 2 * places @ places.T)
+        exaggeration = 4 if step < steps // 3 else 1
+        pull = (exaggeration * affinities - kernel / (kernel.sum() - count)) * kernel
         speed = 0.8 * speed - count / 4 * (pull.sum(1)[:, None] * places - pull @ places)
         places = places + speed
     return places

@@ -1,34 +1,16 @@
 """The sentences that a page quotes."""
 
-import json
 from collections.abc import Iterable
-from pathlib import PurePath
 from typing import Any
 
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
-from caseframe.io.headers import key
-from caseframe.io.sentences import SPACE
+from caseframe.io.sentences import SPACE, document_names
 
 IN_BLOCK = 512
 # Between two tokens that have no space between them.
 JOINT = "\x1f"
-
-
-def document_names(sentences: pl.DataFrame) -> pl.Series:
-    """With any title. A page is made to be mailed, so a document that is named by its path loses the folders."""
-
-    def name(source: str, document: str, metadata: str) -> str:
-        own = PurePath(source).name + document[len(source) :] if document.startswith(source) else document
-        title = next((value for field, value in json.loads(metadata).items() if key(field) == "title"), None)
-        return f"{title} ({own})" if title else own
-
-    rows = sentences.select("source", "document", "metadata")
-    starts = rows.select(pl.struct(pl.all()).rle_id()).to_series()
-    return pl.Series([name(*row) for row in rows.filter(starts.is_first_distinct()).rows()], dtype=pl.String).gather(
-        starts
-    )
 
 
 class Quotations:
@@ -44,14 +26,13 @@ class Quotations:
 
     def blocks(self) -> dict[str, Any]:
         """Each sentence is its document's name and its tokens."""
-        rows, word = (
-            list[tuple[str, str]](),
-            pl.col("form").str.replace_all(rf"[\s{JOINT}]", "\u00a0") + SPACE.replace("", JOINT),
-        )
-        for parsed in self.corpus.parsed():
-            if (parsed := parsed.only(self.sentences)).tokens.height:
-                texts = parsed.tokens.with_columns(word).group_by("sentence", maintain_order=True)
-                rows += zip(
-                    document_names(parsed.sentences), texts.agg(pl.col("form").str.join(""))["form"], strict=True
-                )
+        word, rows = pl.col("form").str.replace_all(rf"[\s{JOINT}]", "\u00a0") + SPACE.replace("", JOINT), list[Any]()
+        for batch in self.corpus.batches():
+            quoted = batch.only(self.sentences)
+            texts = (
+                quoted.tokens.with_columns(word)
+                .group_by("sentence", maintain_order=True)
+                .agg(pl.col("form").str.join(""))
+            )
+            rows += zip(document_names(quoted.sentences), texts["form"], strict=True)
         return {f"sentences-{n // IN_BLOCK}": rows[n : n + IN_BLOCK] for n in range(0, len(rows), IN_BLOCK)}

@@ -6,9 +6,10 @@ import polars as pl
 
 from caseframe.annotation.corpus import Corpus
 from caseframe.learning.counting import Tally, add_up
-from caseframe.models.preferences.counts import NOMINALS
 from caseframe.models.preferences.model import Preferences
+from caseframe.models.srl.summary import EXAMPLE
 from caseframe.report.neighbours import MAX_COMPARED
+from caseframe.syntax.schemes import NOMINALS
 
 # What keeps the report of a large corpus small enough to mail.
 MAX_WORDS = 30_000
@@ -19,23 +20,17 @@ MAX_SLOTS = 10
 MAX_EXAMPLES = 3
 BEST_LENGTH = 16
 LINK = ["head", "slot", "filler"]
-LINK_SCHEMA = pl.Schema(
-    {
-        **dict.fromkeys(LINK, pl.Categorical()),
-        "count": pl.Int64(),
-    }
-)
+LINK_SCHEMA = pl.Schema({**dict.fromkeys(LINK, pl.Categorical()), "count": pl.Int64()})
 SLOT_SCHEMA = pl.Schema({"word": pl.Categorical(), "slot": pl.Categorical(), "count": pl.Int64()})
 # In a corpus with more distinct links, the rarest are not ranked.
 MAX_RANKED = 2_000_000
 CORE = ["subject", "object", "recipient", "complement", "adjective"]
-COLUMNS = ["sentence", "predicate", "slot", "preposition", "argument", "argument_class", "negated"]
-COLUMNS += ["predicate_token", "argument_token"]
+COLUMNS = [*EXAMPLE, "predicate", "slot", "preposition", "argument", "argument_class", "negated"]
 
 
 def links_of(events: pl.DataFrame) -> pl.DataFrame:
     """An oblique's slot is its preposition after a space, which no other slot can be."""
-    slot, nominal = pl.col("slot"), pl.col("argument_class").is_in(NOMINALS)
+    slot, nominal = pl.col("slot"), pl.col("argument_class").is_in(NOMINALS.split())
     return events.filter(nominal | slot.is_in(["adjective", "complement"]), slot != "clause").with_columns(
         head=pl.col("predicate").str.to_lowercase(),
         slot=pl.when(slot == "oblique").then(" " + pl.col("preposition").fill_null("")).otherwise(slot),
@@ -48,7 +43,7 @@ class Sketches:
     """words: the `word`, `kind` and `count` of each, the commonest first.
 
     rows: for the word numbered `owner`, each `slot` with its `total`, and each `link` in it with its `other` word.
-    links: the `count`, `dice` and `score` of each. examples: the sentences of each link.
+    links: the `count` and `dice` of each. examples: the sentences of each link.
     attested: the `LINK` and `count` of every subject and object that is a common noun of the corpus.
     """
 
@@ -61,36 +56,26 @@ class Sketches:
     all_links: int
 
 
-def sketch(corpus: Corpus, preferences: Preferences | None) -> Sketches:
+def sketch(corpus: Corpus) -> Sketches:
     chunks = (links_of(events).group_by(LINK).len("count") for events in corpus.chunks("events", COLUMNS))
-    tally, count, adjectival = (
-        Tally(chunks, LINK_SCHEMA, pl.col("head")),
-        pl.col("count"),
-        pl.col("slot") == "adjective",
-    )
+    tally = Tally(chunks, LINK_SCHEMA, pl.col("head"))
+    count, adjectival = pl.col("count"), pl.col("slot") == "adjective"
     of_heads, of_fillers = (
         add_up((part.group_by("slot", word=side).agg(count.sum()) for part in tally), SLOT_SCHEMA)
         for side in ("head", "filler")
     )
-    every = pl.concat(
-        [of_heads.with_columns(verb=~adjectival), of_fillers.filter(~adjectival).with_columns(verb=False)]
-    )
-    every = every.group_by("word", "verb").agg(count.sum())
+    nouns = of_fillers.filter(~adjectival).with_columns(verb=False)
+    every = pl.concat([of_heads.with_columns(verb=~adjectival), nouns]).group_by("word", "verb").agg(count.sum())
     words = every.sort(-count, pl.col("word").cast(pl.String), "verb").head(MAX_WORDS).with_row_index("owner")
     fillers = of_fillers.group_by(filler="word").agg(filler_count=count.sum())
     common = words.filter(~pl.col("verb"))["word"].head(MAX_COMPARED).implode()
-    least, kept, attested, all_links = 1 + tally.rows // MAX_RANKED, [], [], 0
+    kept, attested, all_links = [], [], 0
+    log_dice = 14 + (2 * count / (pl.col("head_count") + pl.col("filler_count"))).log(2)
     for part in tally:
         all_links += part.height
         attested.append(part.filter(pl.col("slot").is_in(["subject", "object"]), pl.col("filler").is_in(common)))
-        part = (
-            part.with_columns(head_count=count.sum().over("head", "slot"))
-            .filter(count >= least)
-            .join(fillers, on="filler")
-        )
-        kept.append(
-            part.select(*LINK, count, dice=14 + (2 * count / (pl.col("head_count") + pl.col("filler_count"))).log(2))
-        )
+        part = part.with_columns(head_count=count.sum().over("head", "slot")).filter(count > tally.rows // MAX_RANKED)
+        kept.append(part.join(fillers, on="filler").select(*LINK, count, dice=log_dice))
     links = pl.concat(kept).lazy()
     sides = [
         (links.with_columns(word="head", other="filler", verb=~adjectival, governs=True), of_heads),
@@ -102,15 +87,9 @@ def sketch(corpus: Corpus, preferences: Preferences | None) -> Sketches:
     shown = rows.select(*LINK, "count", "dice").unique(LINK, maintain_order=True).head(MAX_LINKS).with_row_index("link")
     examples = choose_examples(corpus, shown)
     shown = shown.join(examples, on="link", how="semi", maintain_order="left")
-    return Sketches(
-        words.select(pl.col("word").cast(pl.String), "verb", "count"),
-        rows.drop("count", "dice").join(shown.select(*LINK, "link"), on=LINK, maintain_order="left"),
-        shown.with_columns(score=scores(shown, preferences)),
-        examples,
-        pl.concat(attested),
-        every.height,
-        all_links,
-    )
+    rows = rows.drop("count", "dice").join(shown.select(*LINK, "link"), on=LINK, maintain_order="left")
+    words = words.select(pl.col("word").cast(pl.String), "verb", "count")
+    return Sketches(words, rows, shown, examples, pl.concat(attested), every.height, all_links)
 
 
 def ranked(side: pl.LazyFrame, totals: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
@@ -120,48 +99,32 @@ def ranked(side: pl.LazyFrame, totals: pl.DataFrame, words: pl.DataFrame) -> pl.
     rows = rows.join(totals.lazy().rename({"count": "total"}), on=["word", "slot"])
     rows = rows.with_columns(worth=pl.col("dice") + count.log(2) / 2)
     rows = rows.filter(pl.col("worth").rank("min", descending=True).over(slot) <= MAX_FILLERS)
-    rows = rows.sort(-pl.col("worth"), pl.col("other").cast(pl.String)).with_columns(
-        rank=pl.int_range(pl.len()).over(slot) + 1
-    )
-    merit = (
-        (pl.col("total") * count).sqrt().sqrt()
-        * pl.when(pl.col("slot").is_in(CORE)).then(1.5).otherwise(1)
-        / pl.col("rank")
-    )
-    return (
-        rows.filter(pl.col("rank") <= MAX_FILLERS)
-        .select(*slot, "total", "governs", "other", "head", "filler", "count", "dice", merit=merit)
-        .collect()
-    )
+    rows = rows.sort(-pl.col("worth"), pl.col("other").cast(pl.String))
+    rows = rows.with_columns(rank=pl.int_range(pl.len()).over(slot) + 1).filter(pl.col("rank") <= MAX_FILLERS)
+    weight = pl.when(pl.col("slot").is_in(CORE)).then(1.5).otherwise(1)
+    merit = (pl.col("total") * count).sqrt().sqrt() * weight / pl.col("rank")
+    return rows.select(*slot, "total", "governs", "other", "head", "filler", "count", "dice", merit=merit).collect()
 
 
 def choose_examples(corpus: Corpus, links: pl.DataFrame) -> pl.DataFrame:
     """Short sentences that show many links each. Every link gets its first, by merit, before any gets a second."""
-    best = pl.DataFrame()
-    for events, tokens in zip(corpus.chunks("events", COLUMNS), corpus.chunks("tokens", ["sentence"]), strict=True):
-        found = (
-            links_of(events)
-            .join(links.select(*LINK, "link", "count"), on=LINK)
-            .unique(["link", "sentence"], keep="first", maintain_order=True)
+    rarity, parts = (1_000 // pl.col("count").sqrt()).sum().over("sentence"), list[pl.DataFrame]()
+    use = rarity / ((pl.col("length") - BEST_LENGTH).abs() + BEST_LENGTH) / (1 + pl.col("negated").cast(pl.Int8))
+    for batch in corpus.batches():
+        found = links_of(batch.scan("events").select(COLUMNS).collect()).join(links, on=LINK, maintain_order="left")
+        found = found.unique(["link", "sentence"], keep="first", maintain_order=True).join(
+            batch.lengths(), on="sentence"
         )
-        found = found.join(tokens.group_by("sentence").len(), on="sentence")
-        rarity = (1_000 // pl.col("count").sqrt()).sum().over("sentence")
-        use = (
-            rarity
-            / (pl.col("len").cast(pl.Int64) - BEST_LENGTH).abs().add(BEST_LENGTH)
-            / (1 + pl.col("negated").cast(pl.Int8))
-        )
-        found = found.select("link", "sentence", "predicate_token", "argument_token", use=use)
-        best = pl.concat([best, found]) if best.width else found
-        if best.height > 4 * MAX_EXAMPLES * MAX_LINKS:
-            best = leading(best).drop("turn")
-    best = leading(best).sort("turn", "link")
+        parts.append(found.select("link", *EXAMPLE, use=use))
+        if sum(map(len, parts)) > 4 * MAX_EXAMPLES * MAX_LINKS:
+            parts = [leading(pl.concat(parts)).drop("turn")]
+    best = leading(pl.concat(parts)).sort("turn", "link")
     quoted = best["sentence"].unique(maintain_order=True).head(MAX_SENTENCES)
     return best.filter(pl.col("sentence").is_in(quoted.implode())).drop("use", "turn")
 
 
 def leading(examples: pl.DataFrame) -> pl.DataFrame:
-    ordered = examples.sort(-pl.col("use"), "sentence", "predicate_token", "argument_token")
+    ordered = examples.sort(-pl.col("use"), *EXAMPLE)
     return ordered.with_columns(turn=pl.int_range(pl.len()).over("link")).filter(pl.col("turn") < MAX_EXAMPLES)
 
 
@@ -172,11 +135,8 @@ def scores(links: pl.DataFrame, preferences: Preferences | None) -> pl.Series:
     slot, rows = pl.col("slot"), links.with_row_index("row")
     tables = [rows.filter(slot == name).select("row", verb="head", **{name: "filler"}) for name in CORE[:3]]
     tables.append(rows.filter(slot == "adjective").select("row", noun="head", adjective="filler"))
-    tables.append(
-        rows.filter(slot.str.contains("^ .")).select(
-            "row", verb="head", preposition=slot.str.slice(1), oblique="filler"
-        )
-    )
+    obliques = rows.filter(slot.str.contains("^ ."))
+    tables.append(obliques.select("row", verb="head", preposition=slot.str.slice(1), oblique="filler"))
     for table in tables:
         if table.height and set(table.columns[1:]) <= preferences.lexicon.tables.keys():
             found = found.scatter(table["row"], preferences.score_columns(table.drop("row"))["score"])

@@ -12,7 +12,9 @@ class Language:
     contrasts, alternatives: coordinators that stop a negation, and that carry it on.
     subject_control: words whose infinitive shares their subject, even beside an object.
     object_control: verbs whose infinitive a parser tends to hang from their object.
-    implicatives: verbs whose infinitive does happen, unlike that of *want* or *fail*.
+    addressing: verbs whose object, beside a clause, is who is told.
+    implicatives: verbs whose infinitive does happen, unlike that of *want* or *fail*. future: but not after *going*.
+    support: the auxiliary whose infinitive happens.
     intransitives: verbs that do not share the next verb's object, as in *came and saw the city*.
     circumstances: nouns of time, place and manner, which are no agent and no missing object.
     name_links: prepositions inside a name.
@@ -31,7 +33,10 @@ class Language:
     alternatives: str = ""
     subject_control: str = ""
     object_control: str = ""
+    addressing: str = ""
     implicatives: str = ""
+    future: str = ""
+    support: str = ""
     intransitives: str = ""
     circumstances: str = ""
     name_links: str = ""
@@ -56,7 +61,10 @@ ENGLISH = Language(
     subject_control="promise vow swear threaten offer use spend able unable eager willing unwilling likely "
     "unlikely reluctant keen",
     object_control="persuade convince force urge ask tell order allow encourage advise invite compel",
+    addressing="tell ask inform assure reassure remind warn convince persuade teach promise advise notify",
     implicatives="manage begin start continue keep go come proceed happen help finish stop use",
+    future="go",
+    support="do",
     intransitives="come go arrive sit stand rise fall die live laugh smile sigh nod pause stop turn return wait "
     "wake sleep kneel",
     circumstances="time moment minute hour day night morning evening week month year century way reason place "
@@ -81,6 +89,7 @@ GERMAN = Language(
     alternatives="oder noch",
     subject_control="versprechen drohen schwören anbieten zusagen",
     object_control="bitten zwingen überreden überzeugen auffordern erlauben befehlen empfehlen raten helfen",
+    addressing="fragen informieren erinnern warnen überzeugen benachrichtigen lehren bitten",
     implicatives="beginnen anfangen gelingen helfen aufhören",
     intransitives="kommen gehen sitzen stehen sterben leben lachen lächeln warten schlafen",
     circumstances="zeit tag nacht woche monat jahr anfang beginn",

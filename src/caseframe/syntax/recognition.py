@@ -1,12 +1,15 @@
-"""Recognising the scheme and the language of parsed text."""
+"""Recognising the scheme and the language of parsed text, and reading its trees by those."""
 
 from collections.abc import Collection
 
+import numpy as np
 import polars as pl
 
 from caseframe.errors import CaseframeError
+from caseframe.io.sentences import Parsed
 from caseframe.syntax.languages import ANY_LANGUAGE, LANGUAGES, Language
 from caseframe.syntax.schemes import SCHEMES, UNIVERSAL_TAGS, Scheme
+from caseframe.syntax.tree import Tree
 
 # A treebank may have a few labels of its own; a look-alike scheme, such as Stanford's, has more.
 MIN_KNOWN_SHARE = 0.98
@@ -44,3 +47,16 @@ def recognise_language(tokens: pl.DataFrame, code: str | None) -> Language:
     }
     best = max(hits, key=hits.__getitem__)
     return best if hits[best] >= MIN_COMMON_SHARE * sample.height else ANY_LANGUAGE
+
+
+def find_trees(parsed: Parsed, language: str | None, *, neutral: bool = False) -> list[Tree]:
+    """Each file may have its own scheme and language, and marks or none. `neutral` trees know no list of words."""
+    alike: dict[tuple[str, Language, bool], tuple[Scheme, list[pl.DataFrame]]] = {}
+    files = parsed.sentences.filter(pl.col("source").ne_missing(pl.col("source").shift()))
+    starts = [*np.searchsorted(parsed.tokens["sentence"].to_numpy(), files["sentence"]), parsed.tokens.height]
+    for source, start, end in zip(files["source"], starts, starts[1:], strict=False):
+        tokens = parsed.tokens[start:end]
+        scheme = recognise_scheme(tokens, source)
+        words = ANY_LANGUAGE if neutral else recognise_language(tokens, scheme.language or language)
+        alike.setdefault((scheme.name, words, tokens["marks"][0] is None), (scheme, []))[1].append(tokens)
+    return [Tree(pl.concat(tables, rechunk=True), scheme, key[1]) for key, (scheme, tables) in alike.items()]

@@ -77,7 +77,7 @@ class Scheme:
 
 R = Relation
 VERBS = "VERB AUX"
-NOMINALS = "NOUN PROPN PRON NUM X"
+NOMINALS = "NOUN PROPN PRON NUM"
 UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SPACE SYM VERB X"
 
 # The labels that changed between the versions of UD never clash, so one table reads both.
@@ -115,7 +115,7 @@ UNIVERSAL = Scheme(
     },
     (
         Special("nmod nmod:tmod nmod:npmod", R.OBLIQUE, head_tags=VERBS),
-        Special("xcomp", R.COMPLEMENT, tags=f"{NOMINALS} ADJ"),
+        Special("xcomp", R.COMPLEMENT, tags=f"{NOMINALS} X ADJ"),
         Special("cop", R.AUXILIARY, head_tags="VERB"),
         Special("neg", R.DETERMINER, tags="DET"),
     ),
@@ -182,12 +182,12 @@ SPACY_GERMAN = Scheme(
         R.OTHER: "root adc ag ams app avc cc cm dep dm ju mnr nk nmc par pg punct re sp uc vo",
     },
     (
-        Special("mo", R.OBLIQUE, tags=f"{NOMINALS} ADP"),
+        Special("mo", R.OBLIQUE, tags=f"{NOMINALS} X ADP"),
         Special("mo", R.ADVERBIAL_CLAUSE, tags=VERBS),
         Special("mo app par", R.NOUN_CLAUSE, tags="VERB", head_tags="NOUN PROPN"),
         Special("nk", R.DETERMINER, tags="DET"),
         Special("nk", R.ADJECTIVE, tags="ADJ"),
-        Special("nk", R.UNDER_PREPOSITION, tags=NOMINALS, head_tags="ADP"),
+        Special("nk", R.UNDER_PREPOSITION, tags=f"{NOMINALS} X", head_tags="ADP"),
         Special("oc", R.UNDER_AUXILIARY, tags=VERBS, head_tags=AUXILIARY_TAGS),
         Special("cj", R.UNDER_COORDINATOR, head_labels="cd"),
     ),

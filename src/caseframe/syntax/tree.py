@@ -48,13 +48,18 @@ def follow(pointer: Tokens) -> Tokens:
     return pointer
 
 
+def head_rows(tokens: pl.DataFrame) -> Tokens:
+    """The row of each token's head. A root's is one past the last, and so is the head of that place."""
+    token, head = (tokens[name].to_numpy() for name in ("token", "head"))
+    return np.append(np.where(head == 0, len(token), np.arange(len(token)) + head - token), len(token))
+
+
 class Tree:
     def __init__(self, tokens: pl.DataFrame, scheme: Scheme, language: Language) -> None:
         self.tokens, self.language = tokens, language
         self.none = tokens.height
         self.index = np.arange(self.none + 1)
-        token, head = (tokens[name].to_numpy() for name in ("token", "head"))
-        self.head: Tokens = np.append(np.where(head == 0, self.none, self.index[:-1] + head - token), self.none)
+        self.head = head_rows(tokens)
         self.original_head = self.head.copy()
         self.upos, self.xpos, self.feats = (Column(tokens[name]) for name in ("upos", "xpos", "feats"))
         self.lemma = Column(tokens["lemma"], lower=True)
@@ -64,6 +69,9 @@ class Tree:
         self.promote(R.UNDER_AUXILIARY, R.AUXILIARY)
         self.promote(R.UNDER_COORDINATOR, R.COORDINATOR)
         self.promote_copulas()
+
+    def get(self, column: str, rows: Tokens) -> pl.Series:
+        return self.tokens[column].gather(rows)
 
     def tagged(self, tags: str) -> Mask:
         return self.upos.among(tags) | self.xpos.among(tags)
@@ -96,6 +104,10 @@ class Tree:
     def climb(self, upward: Mask) -> Tokens:
         """From each token, go to the head for as long as the token is in the mask."""
         return follow(np.where(upward, self.head, self.index))
+
+    @cached_property
+    def preposition(self) -> Tokens:
+        return self.first_child(self.having(R.PREPOSITION))
 
     def previous(self, candidates: Mask) -> Tokens:
         """The nearest token to the left that is in the mask."""

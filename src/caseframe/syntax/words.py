@@ -1,19 +1,56 @@
 """Spelling the words of an event: verbs with their particles, names, and prepositions of several words."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
 from caseframe.io.sentences import ALIAS
 from caseframe.syntax.schemes import Relation as R
-from caseframe.syntax.tree import Mask, Tokens, Tree, follow
+from caseframe.syntax.tree import Column, Tokens, Tree, follow
+
+
+class Words:
+    """Each series has a place for every token, and a null for `tree.none`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.forms, self.lemmas = (tree.tokens[name].clone().extend_constant(None, 1) for name in ("form", "lemma"))
+        self.aliased = tree.tokens["misc"].str.ends_with(ALIAS).arg_true()
+        self.names = name_heads(tree)
+
+    @cached_property
+    def spelt(self) -> pl.Series:
+        """The word that stands for each token: its lemma, its whole name, or a verb with its particle."""
+        tree, lemmas = self.tree, self.lemmas
+        words = joined(lemmas, lemmas if tree.language.inflects_names else self.forms, self.names)
+        words = words.scatter(self.aliased, lemmas.gather(self.aliased))
+        particle = tree.first_child(tree.having(R.PARTICLE) & tree.verb[tree.head] & ~tree.negator)
+        verbs = np.flatnonzero(particle != tree.none)
+        verb, small = lemmas.gather(verbs), lemmas.gather(particle[verbs]).str.to_lowercase()
+        return normalised(
+            words.scatter(verbs, small + verb if tree.language.prefixes_particles else verb + " " + small)
+        )
+
+    @cached_property
+    def whole_prepositions(self) -> pl.Series:
+        tree, preposition = self.tree, self.tree.having(R.PREPOSITION)
+        participles = np.flatnonzero(preposition & tree.verb)
+        lemmas = self.lemmas.clone().scatter(participles, self.forms.gather(participles))
+        fixed, first = tree.having(R.FIXED) & preposition[tree.head], tree.preposition[tree.head]
+        return joined(lemmas, lemmas, np.where(preposition, first, np.where(fixed, first[tree.head], tree.index)))
+
+    def prepositions(self, chosen: Tokens) -> pl.Series:
+        """Each chosen token with the rest of its preposition: "out of", "according to"."""
+        return normalised(self.whole_prepositions.gather(chosen).str.to_lowercase())
 
 
 def name_heads(tree: Tree) -> Tokens:
     """For each token, the head of the name that it belongs to, or else the token itself."""
     proper = tree.tagged("PROPN NNP NNPS NE")
     under_name = proper & proper[tree.head]
-    preposition = tree.first_child(tree.having(R.PREPOSITION))
-    linked = under_name & tree.lemma.among(tree.language.name_links)[preposition] & (preposition == tree.head + 1)
+    linked = tree.lemma.among(tree.language.name_links)[tree.preposition] & (tree.preposition == tree.head + 1)
+    linked &= under_name
     inside = (under_name & tree.having(R.NAME, R.ADJECTIVE)) | linked
     heads = tree.climb(inside | (linked[tree.head] & tree.having(R.PREPOSITION, R.DETERMINER)))
     hyphens = np.flatnonzero(tree.lemma.among("- &") & (np.roll(heads, 1) == np.roll(heads, -1)))
@@ -21,35 +58,10 @@ def name_heads(tree: Tree) -> Tokens:
     return follow(heads)
 
 
-def spell_words(tree: Tree, names: Tokens) -> pl.Series:
-    """The word that stands for each token. `tree.none` gives null."""
-    forms, lemmas = (tree.tokens[name].clone().extend_constant(None, 1) for name in ("form", "lemma"))
-    words = joined(lemmas, lemmas if tree.language.inflects_names else forms, names, names != tree.index)
-    aliased = tree.tokens["misc"].str.ends_with(ALIAS).arg_true()
-    words = words.scatter(aliased, lemmas.gather(aliased))
-    particles = tree.having(R.PARTICLE) & tree.verb[tree.head] & ~tree.negator
-    particle = tree.first_child(particles)
-    verbs = np.flatnonzero(particle != tree.none)
-    verb, small = lemmas.gather(verbs), lemmas.gather(particle[verbs]).str.to_lowercase()
-    return words.scatter(verbs, small + verb if tree.language.prefixes_particles else verb + " " + small)
-
-
-def spell_prepositions(tree: Tree, chosen: Tokens) -> pl.Series:
-    """Each chosen token with the rest of its preposition: "out of", "according to"."""
-    forms, lemmas = (tree.tokens[name].clone().extend_constant(None, 1) for name in ("form", "lemma"))
-    preposition = tree.having(R.PREPOSITION)
-    participles = np.flatnonzero(preposition & tree.verb)
-    lemmas = lemmas.scatter(participles, forms.gather(participles))
-    fixed = tree.having(R.FIXED) & preposition[tree.head]
-    first = tree.first_child(preposition)[tree.head]
-    heads = np.where(preposition, first, np.where(fixed, first[tree.head], tree.index))
-    return joined(lemmas, lemmas, heads, heads != tree.index).gather(chosen).str.to_lowercase()
-
-
-def joined(words: pl.Series, parts: pl.Series, heads: Tokens, dependent: Mask) -> pl.Series:
-    """`words`, with each head of a `dependent` token replaced by all of its `parts` in order."""
-    member = dependent.copy()
-    member[heads[dependent]] = True
+def joined(words: pl.Series, parts: pl.Series, heads: Tokens) -> pl.Series:
+    """`words`, with each token that is among the `heads` of others replaced by all of their `parts` in order."""
+    member = heads != np.arange(len(heads))
+    member[heads[member]] = True
     tokens = np.flatnonzero(member[:-1])
     phrases = (
         pl.DataFrame({"head": heads[tokens], "part": parts.gather(tokens)})
@@ -57,3 +69,15 @@ def joined(words: pl.Series, parts: pl.Series, heads: Tokens, dependent: Mask) -
         .agg(pl.col("part").str.join(" ").str.replace_all(" - ", "-", literal=True))
     )
     return words.clone().scatter(phrases["head"], phrases["part"])
+
+
+def normalised(words: pl.Series) -> pl.Series:
+    accented = (words.str.len_bytes() != words.str.len_chars()).arg_true()
+    return words.scatter(accented, words.gather(accented).str.normalize("NFC"))
+
+
+def plain_words(words: pl.Series) -> pl.Series:
+    """In lower case, with 0 for any number."""
+    distinct = Column(words)
+    plain = normalised(distinct.values.str.to_lowercase().str.replace(r"^\d[\d.,:/]*$", "0"))
+    return plain.gather(distinct.codes[:-1]).alias(words.name)

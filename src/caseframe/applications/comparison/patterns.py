@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
-from caseframe.models.preferences.counts import MAX_FILLERS, NOMINALS
+from caseframe.models.preferences.counts import MAX_FILLERS
+from caseframe.syntax.schemes import NOMINALS
 
 PATTERN = ["subject", "verb", "negated", "object", "preposition", "oblique"]
 WORDS = [name for name in PATTERN if name != "negated"]
@@ -16,7 +17,9 @@ def patterns(events: pl.DataFrame) -> pl.DataFrame:
     """Each event's verb with its subject, its object, both, and each oblique. `events` has a `unit`."""
     slot, argument = pl.col("slot"), pl.col("argument")
     named = pl.when(pl.col("argument_class") == "PROPN").then(argument).otherwise(argument.str.to_lowercase())
-    rows = events.filter(pl.col("argument_class").is_in(NOMINALS), pl.int_range(pl.len()).over("event") < MAX_FILLERS)
+    rows = events.filter(
+        pl.col("argument_class").is_in(NOMINALS.split()), pl.int_range(pl.len()).over("event") < MAX_FILLERS
+    )
     rows = rows.with_columns(verb=pl.col("predicate").str.to_lowercase(), argument=named)
     common = ["unit", "sentence", "event", "verb", "negated"]
     subjects, objects = (

@@ -8,7 +8,7 @@ import polars as pl
 from caseframe.annotation.corpus import Corpus
 from caseframe.errors import CaseframeError, listed
 from caseframe.io.headers import key
-from caseframe.report.sentences import document_names
+from caseframe.io.sentences import SENTENCE_SCHEMA, document_names
 
 MAX_GROUPS = 200
 # A passage is this many sentences of a group in one document, or fewer where that would give too few in all.
@@ -29,7 +29,7 @@ def values_of(metadata: pl.Series, column: str | None, fields: dict[str, None]) 
 
 
 def described(corpus: Corpus, by: str | None, unit: str | None, fields: dict[str, None]) -> Iterator[pl.DataFrame]:
-    for sentences in corpus.chunks("sentences"):
+    for sentences in corpus.chunks("sentences", SENTENCE_SCHEMA.names()):
         table = sentences.select(
             "sentence",
             document=pl.struct("source", "document").hash(),

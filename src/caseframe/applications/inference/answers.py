@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,15 +10,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from caseframe.annotation.reading import Text, each_annotation
+from caseframe.annotation.tables import Annotation
+from caseframe.applications.inference.framing import ARGUMENT, NOUNS, framed_arguments, placed_mentions, with_phrases
 from caseframe.applications.inference.paraphrases import Paraphrase, paraphrases
-from caseframe.applications.inference.pronouns import REACH, follow_pronouns
-from caseframe.applications.inference.questions import Question, Wording
-from caseframe.applications.inference.scenes import NOUNS, RECIPIENT, Scenes, find_scenes
-from caseframe.io.sentences import Parsed, spell_sentences
-from caseframe.learning.vectors import unit_rows
+from caseframe.applications.inference.pronouns import COPIED, REACH, follow_pronouns
+from caseframe.applications.inference.questions import Question, Wording, read_question, wording_of
+from caseframe.io.reading import Reading
+from caseframe.io.sentences import spell_sentences
+from caseframe.learning.arrays import best, unit_rows
 from caseframe.models.frames.instances import KEY
 from caseframe.models.frames.model import Frames
-from caseframe.models.preferences.model import Preferences, best
+from caseframe.models.preferences.model import Preferences
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ UNSAID_CIRCUMSTANCE = 0.5
 OTHER_PREPOSITION = 0.85
 OTHER_MODIFIER = 0.3
 DOUBTFUL = 0.7
+OTHER_STANCE = 0.3
 # A noun that the text never has may be one of its nouns, if they are at least this alike.
 MIN_SIMILARITY = 0.6
 CORE = ("subject", "object", "complement")
@@ -76,13 +80,11 @@ class Matcher:
                 found[noun["key"]] = dict(near.with_columns(pl.col("object").str.to_lowercase()).rows())
         return found
 
+    @cached_property
     def anchors(self) -> list[str]:
         """An answer stands at or shortly after one of these words."""
-        names = [noun for noun in self.given if noun["class"] == "PROPN"]
-        nouns = names or self.given
-        return [
-            word for noun in nouns for word in (noun["word"], *noun["key"].split(), *self.synonyms.get(noun["key"], ()))
-        ]
+        nouns = [noun for noun in self.given if noun["class"] == "PROPN"] or self.given
+        return [w for noun in nouns for w in (noun["word"], *noun["key"].split(), *self.synonyms.get(noun["key"], ()))]
 
     def relevant(self, tokens: pl.DataFrame) -> pl.Series:
         """The sentences that may answer, and those that their pronouns may point to."""
@@ -90,7 +92,7 @@ class Matcher:
         particled = pl.lit(self.question.verb).str.ends_with(lemma) & (pl.col("upos") == "VERB")
         found = tokens.filter(lemma.is_in(self.verbs) | particled)["sentence"].unique().to_numpy()
         if self.given:
-            anchored = tokens.filter(lemma.is_in(self.anchors()))["sentence"].unique().to_numpy()
+            anchored = tokens.filter(lemma.is_in(self.anchors))["sentence"].unique().to_numpy()
             found = np.intersect1d(found, anchored[:, None] + np.arange(3 * REACH))
         return pl.Series(np.unique(found[:, None] - np.arange(3 * REACH)))
 
@@ -103,7 +105,7 @@ class Matcher:
         return dict(zip(nouns, degrees.tolist(), strict=True))
 
     def slot(self, argument: Argument) -> str:
-        return self.wording.recipient if argument["slot"] == RECIPIENT else argument["slot"]
+        return self.wording.recipient if argument["slot"] == "recipient" else argument["slot"]
 
     def fillers(
         self, event: list[Argument], slot: str, role: str | None, way: Paraphrase
@@ -111,7 +113,7 @@ class Matcher:
         """The event's arguments that stand where the question's `slot` does."""
         if way.by_role and role:
             return [(argument, 1.0) for argument in event if argument["role"] == role]
-        slot = self.wording.recipient if slot == RECIPIENT else slot
+        slot = self.wording.recipient if slot == "recipient" else slot
         if slot not in way.slots and slot in way.slots.values():
             return []
         wanted = way.slots.get(slot, slot)
@@ -132,7 +134,7 @@ class Matcher:
         question, (plain, other) = self.question, (part.split() for part in self.wording.places.split(";"))
 
         def timely(argument: Argument) -> bool:
-            return argument["role"] == "time" or argument["entity"] in TIME_ENTITIES
+            return argument["role"] == "time" or argument["type"] in TIME_ENTITIES
 
         if question.slot is not None:
             found = self.fillers(event, question.slot, question.role, way)
@@ -140,9 +142,8 @@ class Matcher:
             return [(a, fit * (DOUBTFUL if a["class"] == "PRON" else 1)) for a, fit in found]
         others = [a for a in event if a["slot"] not in CORE]
         if question.asked == "when":
-            return [
-                (a, 1 if a["kind"] == "oblique" else DOUBTFUL) for a in others if timely(a) and a["class"] != "VERB"
-            ]
+            times = [a for a in others if timely(a) and a["class"] != "VERB"]
+            return [(a, 1 if a["kind"] == "oblique" else DOUBTFUL) for a in times]
         places = [a for a in others if not timely(a)]
         reached = [a for a in event if a["slot"] == "object" and set(way.slots) & {*plain, *other}]
         return [
@@ -156,21 +157,15 @@ class Matcher:
         if first["negated"] != self.question.negated:
             return
         # A parser often takes a particle for an adverb.
-        phrases = [
-            *(f"{first['verb']} {a['word']}" for a in event if a["kind"] == "adverb"),
-            first["phrase"],
-            first["verb"],
-        ]
+        phrases = [f"{first['verb']} {a['word']}" for a in event if a["kind"] == "adverb"]
+        phrases += [first["phrase"], first["verb"]]
         slots, words = set(map(self.slot, event)), {a["key"] for a in event}
         for way in next(filter(None, map(self.paraphrases.get, phrases)), []):
             moved = next(iter(way.slots.values()), None)
-            if (
-                way.frame not in (None, first["frame"])
-                or way.needs not in (None, *words)
-                or moved not in (None, *slots)
-            ):
+            if not (way.frame in (None, first["frame"]) and way.needs in (None, *words) and moved in (None, *slots)):
                 continue
-            score, used, guessed = way.strength * min(1, first["reality"] / self.question.reality), [], []
+            agrees = first["stance"] == "stated" or self.question.stance != "stated"
+            score, used, guessed = way.strength * (1 if agrees else OTHER_STANCE), [], []
             for asked in self.given:
                 if way.absorbs and asked["slot"] == "object":
                     continue
@@ -187,53 +182,58 @@ class Matcher:
                     grounds = f"{'not ' * first['negated']}{first['phrase']}({said}): {way.reason}"
                     yield argument, score * fit * argument["sure"], grounds, guessed
 
-    def answers(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
-        rows = []
-        if (parsed := parsed.only(self.relevant(parsed.tokens))).tokens.height:
-            scenes = find_scenes(self.frames, parsed, language)
-            arguments = with_misattached(follow_pronouns(scenes, self.humanity(scenes.words["key"].unique())), scenes)
+    def answers(self, chunk: Annotation) -> tuple[pl.DataFrame, set[str]]:
+        """Also the question's common nouns that the chunk has."""
+        lemmas, rows = chunk.scan("tokens").select("lemma").collect()["lemma"].unique().str.to_lowercase(), []
+        present = {noun for noun in self.synonyms if noun in lemmas}
+        if self.given and not lemmas.is_in(self.anchors).any():
+            return FOUND_SCHEMA.to_frame(), present
+        text = chunk.only(self.relevant(chunk.scan("tokens").select("sentence", "lemma", "upos").collect()))
+        if text.tokens.height:
+            arguments = with_phrases(framed_arguments(self.frames, text), text)
+            mentions = placed_mentions(text, arguments)
+            arguments = follow_pronouns(arguments, mentions, self.humanity(mentions["key"].unique()))
+            arguments = with_misattached(arguments, mentions)
             arguments = arguments.filter(pl.col("phrase").is_in(self.paraphrases) | pl.col("verb").is_in(self.verbs))
             for _, event in itertools.groupby(arguments.iter_rows(named=True), lambda argument: argument["use"]):
                 for found, score, grounds, guessed in self.matches(list(event)):
                     about = (found[name] for name in ("frame", "document", "source", "line", "sentence"))
                     rows.append((found["text"], round(score, 3), "", grounds, *about, guessed))
         table = pl.DataFrame(rows, FOUND_SCHEMA, orient="row")
-        return table.with_columns(text=spell_sentences(parsed.tokens, table))
+        return table.with_columns(text=spell_sentences(text.tokens, table)), present
 
 
-def with_misattached(arguments: pl.DataFrame, scenes: Scenes) -> pl.DataFrame:
+def with_misattached(arguments: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
     """A parser often hangs a verb's prepositional phrase from the noun before it. Such a one is less `sure`."""
-    phrases = scenes.words.filter(pl.col("preposition").is_not_null(), pl.col("upos").is_in([*NOUNS, "NUM"]))
-    phrases = phrases.select("sentence", "parent", "token", "key", "text", "entity", "preposition", "upos")
-    hosts = arguments.filter(
-        pl.col("argument_token") > pl.col("predicate_token"), pl.col("kind").is_in(["object", "oblique"])
-    )
-    found = hosts.drop("key", "text", "entity").join(
-        phrases, left_on=["sentence", "argument_token"], right_on=["sentence", "parent"]
-    )
-    found = found.with_columns(
-        pl.col("upos").alias("class"),
-        slot="preposition",
-        argument_token="token",
-        kind=pl.lit("oblique"),
-        role=pl.lit(""),
-        sure=DOUBTFUL,
-    )
-    both = pl.concat([arguments.with_columns(sure=1.0), found.select(*arguments.columns, "sure")])
-    return both.sort(*KEY, "argument_token")
+    phrases = mentions.filter(pl.col("preposition").is_not_null(), pl.col("class").is_in([*NOUNS, "NUM"]))
+    phrases = phrases.select("sentence", *COPIED, "token", "preposition", argument_token="parent")
+    after = pl.col("argument_token") > pl.col("predicate_token")
+    found = arguments.filter(after, pl.col("kind").is_in(["object", "oblique"])).drop(COPIED).join(phrases, on=ARGUMENT)
+    found = found.with_columns(slot="preposition", argument_token="token", kind=pl.lit("oblique"), role=pl.lit(""))
+    both = pl.concat([arguments.with_columns(sure=1.0), found.select(*arguments.columns, sure=DOUBTFUL)])
+    return both.sort(*KEY, "argument_token", maintain_order=True)
 
 
-def answer(matcher: Matcher, chunks: Iterable[Parsed], language: str | None, top: int | None) -> pl.DataFrame:
+def ask(
+    question: str,
+    text: Text,
+    reading: Reading,
+    frames: Frames,
+    preferences: Preferences | None,
+    entailments: pl.DataFrame | None,
+    top: int | None,
+) -> pl.DataFrame:
     """Each answer once, with its best sentence."""
-    tables, present = [FOUND_SCHEMA.to_frame()], set[str]()
-    for parsed in chunks:
-        tables.append(matcher.answers(parsed, language))
-        lemmas = parsed.tokens["lemma"].unique().str.to_lowercase()
-        present |= {noun for noun in matcher.synonyms if noun in lemmas}
+    preferences = preferences if preferences and "object" in preferences.lexicon.tables else None
+    asked, wording = read_question(question, frames, reading), wording_of(reading.expected_language)
+    matcher = Matcher(asked, wording, frames, preferences, entailments)
+    tables, nouns = zip(*(own for _, own in each_annotation(text, reading, matcher.answers, marked=False)), strict=True)
     # If the text has the very noun, then another noun is another thing.
-    rows = pl.concat(tables).filter(pl.col("guessed").list.set_intersection(sorted(present)).list.len() == 0)
+    rows = pl.concat(tables).filter(
+        pl.col("guessed").list.set_intersection(sorted(set().union(*nouns))).list.len() == 0
+    )
     rows = rows.sort("score", descending=True, maintain_order=True)
     rows = rows.filter(pl.col("answer").str.to_lowercase().is_first_distinct()).select(ANSWER_SCHEMA.names())
     if rows.is_empty():
         log.info("No answer was found in the text.")
-    return rows[best(rows["score"].to_numpy(), top)]
+    return frames.shown(rows[best(rows["score"].to_numpy(), top)])

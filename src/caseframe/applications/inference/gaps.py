@@ -2,25 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.instances import plain_words
-from caseframe.applications.inference.salience import ELSEWHERE, WEIGHTS, Mentions
-from caseframe.applications.inference.scenes import SLOTS, Scenes, find_scenes
+from caseframe.annotation.positions import slot_or_marker
+from caseframe.annotation.reading import Text, each_table
+from caseframe.annotation.tables import Annotation
+from caseframe.applications.inference.framing import framed_arguments, placed_mentions
+from caseframe.applications.inference.salience import ELSEWHERE, WEIGHTS, Nouns
 from caseframe.errors import CaseframeError
-from caseframe.io.sentences import Parsed, spell_sentences
-from caseframe.learning.vectors import top_columns
+from caseframe.io.reading import Reading
+from caseframe.io.sentences import spell_sentences
+from caseframe.learning.arrays import best, log_softmax, top_columns
+from caseframe.learning.counting import commonest
 from caseframe.models.frames.instances import KEY
 from caseframe.models.frames.model import Frames
-from caseframe.models.preferences.model import Preferences, best
-from caseframe.models.preferences.scorer import log_sum_exp
+from caseframe.models.preferences.model import Preferences
 from caseframe.models.preferences.slots import TUPLE_SLOTS
 from caseframe.models.srl.labellers import OWN
 from caseframe.syntax.languages import LANGUAGES
+from caseframe.syntax.words import plain_words
 
 # A role is missed if this share of its frame's events have it.
 MIN_SHARE = 0.45
@@ -40,19 +44,18 @@ COLUMNS = (
 )
 
 
-def find_gaps(scenes: Scenes, frames: Frames) -> pl.DataFrame:
+def find_gaps(arguments: pl.DataFrame, frames: Frames) -> pl.DataFrame:
     """The doer of a passive, and any role that an event's frame usually has. Each has a `slot` and a `role`."""
-    assert frames.summary is not None
-    slot, arguments = pl.col("slot"), scenes.arguments.filter(predicate_class="VERB")
+    slot, arguments = pl.col("slot"), arguments.filter(predicate_class="VERB")
     events = arguments.group_by(EVENT, maintain_order=True).agg(
         pl.col("line").min(), passive=(pl.col("voice") == "passive").any(), slots="slot", roles="role"
     )
     position = pl.col("realisations").str.extract_groups(r"^(?<kind>[\w-]+) ?(?<marker>[^,( ]*)").struct.unnest()
     usual = (
         frames.summary.roles.select("role", position, frame="verb", filled="count")
-        .join(frames.table_of_frames(), on="frame")
+        .join(commonest(frames.senses.table, "frame", weight="count"), on="frame")
         .filter(pl.col("filled") >= MIN_SHARE * pl.col("count"))
-        .select("frame", "role", "kind", slot=pl.col("kind").replace_strict(SLOTS, default=pl.col("marker")))
+        .select("frame", "role", "kind", slot=slot_or_marker(pl.col("kind"), pl.col("marker")))
         .filter(slot.is_in(CORE) | (pl.col("kind") == "oblique"), slot != "bare")
     )
     missed = events.join(usual.drop("kind"), on="frame").filter(~pl.col("roles").list.contains(pl.col("role")))
@@ -122,21 +125,15 @@ class Expectations:
         table = gaps.select("use", "slot", verb=verb, preposition=lexicon.find("preposition", gaps["slot"]))
         for name in CORE[:2]:
             others = arguments.filter(slot == name, pl.col("class") != "PRON").unique("use", keep="first")
-            table = table.join(
-                others.select("use", lexicon.find(name, others["key"]).alias(name)),
-                "use",
-                "left",
-                maintain_order="left",
-            )
+            others = others.select("use", lexicon.find(name, others["key"]).alias(name))
+            table = table.join(others, on="use", how="left", maintain_order="left")
             table = table.with_columns(pl.when(slot != name, pl.col("verb").is_not_null()).then(name))
         table = table.with_row_index("row").with_columns(
             pl.when(pl.col("verb").is_not_null()).then("preposition"),
             slot=pl.when(slot.is_in(CORE)).then(slot).otherwise(pl.lit("oblique")),
         )
         names = ("verb", *CORE[:2], "preposition")
-        for (target, *filled), alike in table.group_by(
-            "slot", *(pl.col(name).is_not_null().alias(f"has_{name}") for name in names)
-        ):
+        for (target, *filled), alike in table.group_by("slot", pl.col(names).is_not_null().name.prefix("has_")):
             if target not in self.vocabularies:
                 continue
             given = [name for name, has in zip(names, filled, strict=True) if has]
@@ -161,22 +158,20 @@ class Expectations:
         return known["use"].filter(undergoing > np.maximum(doing - 1, 0)).to_list()
 
     def candidates(
-        self, gaps: pl.DataFrame, arguments: pl.DataFrame, mentions: Mentions, top: int | None = 0
+        self, gaps: pl.DataFrame, arguments: pl.DataFrame, nouns: Nouns, top: int | None = 0
     ) -> Iterator[Candidates]:
         """With the `top` words of the vocabulary."""
-        decoded, own, rows = self.decoded(gaps), self.vectors(mentions.keys), gaps.rows(named=True)
+        decoded, own, rows = self.decoded(gaps), self.vectors(nouns.keys), gaps.rows(named=True)
         lexicon = self.preferences.lexicon
         ids = {
-            slot: (lexicon.find(slot, mentions.keys) - lexicon.spans[slot].start).fill_null(-1).to_numpy()
+            slot: (lexicon.find(slot, nouns.keys) - lexicon.spans[slot].start).fill_null(-1).to_numpy()
             for slot in self.vocabularies
         }
         for numbers, slot, preferred in self.preferred(gaps, arguments):
-            prior, likeliest = (
-                self.preferences.scorer.log_prior(slot),
-                self.likeliest(slot, preferred, decoded[numbers], top),
-            )
+            prior = self.preferences.scorer.log_prior(slot)
+            likeliest = self.likeliest(slot, preferred, decoded[numbers], top)
             for row, logs, listed in zip(numbers, preferred, likeliest, strict=True):
-                words, salience = mentions.around(rows[row])
+                words, salience = nouns.around(rows[row])
                 found = ids[slot][words]
                 known = found >= 0
                 fits = [known * (logs[found] - prior[found]), known * prior[found], known, own[words] @ decoded[row]]
@@ -193,22 +188,21 @@ class Expectations:
         odds = np.exp(odds - odds.max(1, keepdims=True))
         chosen = top_columns(odds, top or len(rows))
         shares = np.take_along_axis(odds, chosen, 1) / odds.sum(1, keepdims=True)
-        return [
-            list(zip(words, own, strict=True)) for words, own in zip(spellings[chosen], shares.tolist(), strict=True)
-        ]
+        return [list(zip(*own, strict=True)) for own in zip(spellings[chosen], shares.tolist(), strict=True)]
 
+    def fillers(self, annotation: Annotation, top: int | None) -> pl.DataFrame:
+        arguments, rows = framed_arguments(self.frames, annotation), []
+        gaps, nouns = find_gaps(arguments, self.frames), Nouns(placed_mentions(annotation, arguments))
+        gaps = gaps.filter((pl.col("slot") != "object") | ~pl.col("use").is_in(self.undergoing(arguments)))
+        weights = np.array(list(WEIGHTS.values()))
+        for row, words, features, vocabulary in self.candidates(gaps, arguments, nouns, top):
+            odds = np.exp(log_softmax(np, scores := np.append(features @ weights, ELSEWHERE)))
+            rows += [(row, nouns.spellings[words[n]], odds[n], "document") for n in best(scores[:-1], top)]
+            rows += [(row, word, odds[-1] * share, "vocabulary") for word, share in vocabulary]
+        fillers = pl.DataFrame(rows, FILLER_SCHEMA, orient="row").sort("gap", -pl.col("probability"), "filler")
+        gaps = gaps.with_columns(text=spell_sentences(annotation.tokens, gaps))
+        return fillers.hstack(gaps[fillers["gap"]]).with_columns(pl.col("probability").round(4)).select(COLUMNS)
 
-def infer(expectations: Expectations, parsed: Parsed, language: str | None, top: int | None) -> pl.DataFrame:
-    """The `top` fillers of each gap from its document, and as many from the vocabulary, the likeliest first."""
-    scenes = find_scenes(expectations.frames, parsed, language)
-    gaps, mentions, rows = find_gaps(scenes, expectations.frames), Mentions(scenes), []
-    gaps = gaps.filter((pl.col("slot") != "object") | ~pl.col("use").is_in(expectations.undergoing(scenes.arguments)))
-    weights = np.array(list(WEIGHTS.values()))
-    for row, words, features, vocabulary in expectations.candidates(gaps, scenes.arguments, mentions, top):
-        scores = np.append(features @ weights, ELSEWHERE)
-        odds = np.exp(scores - log_sum_exp(scores))
-        rows += [(row, mentions.spellings[words[n]], odds[n], "document") for n in best(scores[:-1], top)]
-        rows += [(row, word, odds[-1] * share, "vocabulary") for word, share in vocabulary]
-    fillers = pl.DataFrame(rows, FILLER_SCHEMA, orient="row").sort("gap", -pl.col("probability"), "filler")
-    gaps = gaps.with_columns(text=spell_sentences(parsed.tokens, gaps))
-    return fillers.hstack(gaps[fillers["gap"]]).with_columns(pl.col("probability").round(4)).select(COLUMNS)
+    def infer(self, text: Text, reading: Reading, top: int | None) -> pl.DataFrame:
+        """The `top` fillers of each gap from its document, and as many from the vocabulary, the likeliest first."""
+        return self.frames.shown(pl.concat(each_table(text, reading, partial(self.fillers, top=top), marked=False)))

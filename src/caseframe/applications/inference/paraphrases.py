@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.applications.inference.questions import Question
-from caseframe.learning.vectors import unit_rows
+from caseframe.learning.arrays import unit_rows
 from caseframe.models.frames.model import Frames
 
 # A frame holds verbs that are used alike, and not all of those mean the same.

@@ -5,14 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from caseframe.applications.inference.scenes import NOUNS, Scenes
+from caseframe.applications.inference.framing import NOUNS
 
 # In sentences.
 REACH = 5
 SALIENCE = {"subject": 1.5, "object": 0.7, "recipient": 0.5}
 PARALLEL = 0.6
 PERSONS = ("PERSON", "PER")
-COPIED = ("key", "text", "entity", "upos")
+COPIED = ("key", "text", "type", "class")
 
 Word = dict[str, Any]
 
@@ -29,18 +29,18 @@ def suits(pronoun: Word, noun: Word, humanity: Mapping[str, float]) -> float | N
     score += PARALLEL * (noun["slot"] == pronoun["slot"])
     if pronoun["gender"] is None or noun["gender"]:
         return score
-    if noun["upos"] == "PROPN":
-        human = 1.0 if noun["entity"] in PERSONS else 0.5 if noun["slot"] in SALIENCE else -1.0
+    if noun["class"] == "PROPN":
+        human = 1.0 if noun["type"] in PERSONS else 0.5 if noun["slot"] in SALIENCE else -1.0
     else:
         human = humanity[noun["key"]]
     return score + 1.5 * (-human if pronoun["gender"] == "Neut" else human)
 
 
-def follow_pronouns(scenes: Scenes, humanity: Mapping[str, float]) -> pl.DataFrame:
+def follow_pronouns(arguments: pl.DataFrame, mentions: pl.DataFrame, humanity: Mapping[str, float]) -> pl.DataFrame:
     """The arguments, with each pronoun's antecedent in its place. `humanity` runs from -1 for a thing to 1."""
     feats = pl.col("feats")
-    personal = (pl.col("upos") == "PRON") & feats.str.contains("Person=3") & ~feats.str.contains("Poss=Yes|Reflex=Yes")
-    words = scenes.words.filter(personal | (pl.col("upos").is_in(NOUNS) & pl.col("heads"))).with_columns(
+    personal = (pl.col("class") == "PRON") & feats.str.contains("Person=3") & ~feats.str.contains("Poss=Yes|Reflex=Yes")
+    words = mentions.filter(personal | (pl.col("class").is_in(NOUNS) & ~pl.col("nested"))).with_columns(
         gender=feats.str.extract(r"\bGender=(\w+)"), number=feats.str.extract(r"\bNumber=(\w+)")
     )
     recent: list[Word] = []
@@ -48,18 +48,16 @@ def follow_pronouns(scenes: Scenes, humanity: Mapping[str, float]) -> pl.DataFra
     found = []
     for word in words.iter_rows(named=True):
         recent = [w for w in recent if w["document"] == word["document"] and word["sentence"] - w["sentence"] <= REACH]
-        if word["upos"] == "PRON":
+        if word["class"] == "PRON":
             # A name that has been "he" is not "she" later.
             nouns = [w for w in recent if genders.get((w["document"], w["key"]), word["gender"]) == word["gender"]]
             scores = [(score, n) for n, noun in enumerate(nouns) if (score := suits(word, noun, humanity)) is not None]
             if not scores:
                 continue
             word |= {name: nouns[max(scores)[1]][name] for name in COPIED}
-            if word["upos"] == "PROPN" and word["gender"]:
+            if word["class"] == "PROPN" and word["gender"]:
                 genders[word["document"], word["key"]] = word["gender"]
             found.append([word[name] for name in ("sentence", "token", *COPIED)])
         recent.append(word)
-    schema = {"sentence": pl.Int64(), "argument_token": pl.Int32()} | dict.fromkeys(
-        (*COPIED[:-1], "class"), pl.String()
-    )
-    return scenes.arguments.update(pl.DataFrame(found, schema, orient="row"), on=["sentence", "argument_token"])
+    schema = {"sentence": pl.Int64(), "argument_token": pl.Int32()} | dict.fromkeys(COPIED, pl.String())
+    return arguments.update(pl.DataFrame(found, schema, orient="row"), on=["sentence", "argument_token"])

@@ -1,14 +1,14 @@
 """Reading a question as an event with an empty role."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import polars as pl
 
-from caseframe.applications.inference.scenes import find_scenes
+from caseframe.annotation.reading import annotate_text
+from caseframe.applications.inference.framing import framed_arguments, with_phrases
 from caseframe.errors import CaseframeError
-from caseframe.io.jobs import parse_text
 from caseframe.io.reading import Reading
 from caseframe.models.frames.model import Frames
 
@@ -68,7 +68,7 @@ WORDINGS = {
 
 @dataclass(frozen=True)
 class Question:
-    """`slot` is the empty one, or None for any place or time. `given` has the other arguments, as in `Scenes`."""
+    """`slot` is the empty one, or None for any place or time. `given` has the other arguments."""
 
     asked: Asked
     slot: str | None
@@ -77,7 +77,7 @@ class Question:
     frame: str
     role: str | None
     negated: bool
-    reality: float
+    stance: str
     given: pl.DataFrame
 
 
@@ -118,11 +118,8 @@ def statement(tokens: pl.DataFrame, wording: Wording, verbs: Container[str]) -> 
         or (tags[after] in ("VERB", "AUX", "ADV") and not circumstantial and forms[after].islower())
     ):
         return " ".join([*forms[:last], "?"]), end
-    possible = [
-        n
-        for n in range(after + 1, last)
-        if tags[n - 1] not in ("DET", "ADP") and forms[n].islower() and tags[n] != "ADP"
-    ]
+    possible = [n for n in range(after + 1, last) if forms[n].islower() and tags[n] != "ADP"]
+    possible = [n for n in possible if tags[n - 1] not in ("DET", "ADP")]
     supports = tokens["lemma"][end] not in ("be", "have")
     tagged = [n for n in possible if tags[n] in ("VERB", "AUX")]
     verb = next(iter(tagged or [n for n in possible if supports and forms[n] in verbs]), last)
@@ -143,12 +140,13 @@ def statement(tokens: pl.DataFrame, wording: Wording, verbs: Container[str]) -> 
 
 
 def read_question(text: str, frames: Frames, reading: Reading) -> Question:
-    wording, tokens = wording_of(reading.expected_language), parse_text(text.strip(), reading).tokens
+    wording, tokens = wording_of(reading.expected_language), annotate_text(text.strip(), reading).tokens
     if tokens.is_empty():
         raise CaseframeError('The question is empty. Ask one such as "Who bought the mill?"')
     asked = opening(tokens, wording)[0]
     spelt, token = statement(tokens, wording, frames.senses.table["verb"])
-    arguments = find_scenes(frames, parse_text(spelt, reading), reading.expected_language).arguments
+    annotation = annotate_text(spelt, replace(reading, language=reading.expected_language))
+    arguments = with_phrases(framed_arguments(frames, annotation), annotation)
     if arguments.is_empty():
         raise CaseframeError(f"No verb with an argument was found in '{text}'. Put the question in another way.")
     empty = arguments.filter(pl.col("argument_token") == (token or 0)).tail(1)
@@ -160,7 +158,5 @@ def read_question(text: str, frames: Frames, reading: Reading) -> Question:
     role = event["role"] if slot and empty.height else None
     # The statement's modal may be one that the question lacks.
     supported = wording.support in tokens["lemma"] and event["governor"].lower() == "root"
-    reality, given = 1.0 if supported else event["reality"], others.filter(nominal)
-    return Question(
-        asked, slot, event["phrase"], event["sense"], event["frame"], role, event["negated"], reality, given
-    )
+    stance, given = "stated" if supported else event["stance"], others.filter(nominal)
+    return Question(asked, slot, event["phrase"], event["sense"], event["frame"], role, event["negated"], stance, given)

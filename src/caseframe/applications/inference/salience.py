@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from caseframe.applications.inference.scenes import NOUNS, Scenes
+from caseframe.applications.inference.framing import NOUNS
 
 # A gap's document is this many sentences on each side of it, at most.
 REACH = 100
@@ -33,30 +33,20 @@ ELSEWHERE = 2.02
 FAR = 1_000
 
 
-class Mentions:
-    """The nouns of some scenes, in order. `keys` has each distinct one, and `spellings` how it is first written."""
+class Nouns:
+    """The nouns among some mentions, in order. `keys` has each once, and `spellings` how it is first written."""
 
-    def __init__(self, scenes: Scenes) -> None:
-        table = scenes.words.filter(pl.col("upos").is_in(NOUNS), "heads").with_columns(
-            word=pl.col("word"), number=pl.col("key").rank("dense").cast(pl.Int64) - 1
-        )
+    def __init__(self, mentions: pl.DataFrame) -> None:
+        table = mentions.filter(pl.col("class").is_in(NOUNS), ~pl.col("nested"))
+        table = table.with_columns(number=pl.col("key").rank("dense").cast(pl.Int64) - 1)
         distinct = table.unique("key", keep="first").sort("key")
         self.table, self.keys, self.spellings = table, distinct["key"], distinct["word"].to_list()
-        self.names = (distinct["upos"] == "PROPN").to_numpy()
+        self.names = (distinct["class"] == "PROPN").to_numpy()
         self.words, self.sentences, self.parents = (table[n].to_numpy() for n in ("number", "sentence", "parent"))
         self.places = self.sentences * 2**20 + table["token"].to_numpy()
-        self.codes = {
-            name: {value: n for n, value in enumerate(table[name].drop_nulls().unique())} for name in ("slot", "verb")
-        }
-        self.slots, self.verbs = (
-            table[name].replace_strict(codes, default=-1, return_dtype=pl.Int64).to_numpy()
-            for name, codes in self.codes.items()
-        )
-        spans = (
-            table.with_row_index("row")
-            .group_by("source", "document")
-            .agg(first=pl.col("row").min(), last=pl.col("row").max())
-        )
+        self.slots, self.verbs = (np.array(list(map(hash, table[name].to_list()))) for name in ("slot", "verb"))
+        self.arguments, row = table["slot"].is_not_null().to_numpy(), pl.col("row")
+        spans = table.with_row_index("row").group_by("source", "document").agg(first=row.min(), last=row.max())
         self.spans = {(source, document): (first, last + 1) for source, document, first, last in spans.iter_rows()}
 
     def around(self, gap: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray]:
@@ -70,10 +60,7 @@ class Mentions:
         back, ahead = np.full((2, len(words)), FAR)
         np.minimum.at(back, word[:here], here - order[:here])
         np.minimum.at(ahead, word[here:], order[here:] - here + 1)
-        slot, verb = (
-            own[rows] == self.codes[name].get(gap[name], -2)
-            for name, own in (("slot", self.slots), ("verb", self.verbs))
-        )
+        slot, verb = self.slots[rows] == hash(gap["slot"]), self.verbs[rows] == hash(gap["verb"])
         near = self.sentences[rows] == sentence
         own = near & (self.parents[rows] == gap["predicate_token"])
 
@@ -85,7 +72,7 @@ class Mentions:
                 *map(np.log, (count(order), back, ahead)),
                 count(near) > 0,
                 count(own) > 0,
-                np.log1p(count(self.slots[rows] >= 0)),
+                np.log1p(count(self.arguments[rows])),
                 np.log1p(count(slot)),
                 count(slot & verb & ~own) > 0,
                 count(~slot & verb & ~own) > 0,

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from caseframe.learning.arrays import Vectors
 from caseframe.learning.features import Vocabulary
 from caseframe.learning.parts import VECTORS, Projections
 from caseframe.learning.reconstruction import Reconstruction
-from caseframe.learning.vectors import Vectors
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from caseframe.learning.arrays import Vectors, unit_rows
 from caseframe.learning.features import Vocabulary
 from caseframe.learning.parts import LogLinear, Projections, Prototypes
 from caseframe.learning.reconstruction_training import Objective, Schedule, for_labelling, train_parts
-from caseframe.learning.vectors import Vectors, unit_rows
 from caseframe.models.frames.fillers import Fillers
-from caseframe.models.frames.merging import CROWDING, merge, name_frames
+from caseframe.models.frames.merging import DENSITY_WEIGHT, merge, name_frames
 from caseframe.models.frames.settings import FrameSettings
-from caseframe.models.roles.induction import folded
-from caseframe.models.srl.labellers import Layer
+from caseframe.models.srl.labellers import Layer, folded
 
 # Passes are chosen to make about this many updates of one argument each, in each round.
 UPDATES = 500_000
@@ -25,7 +24,7 @@ OBJECTIVE = Objective(
     penalty=2.0,
 )
 SCHEDULE = Schedule(passes=1, table_rate=0.1, dense_rate=0.01)
-# What the decoder has learnt of a sense, against the corpus's own views.
+# What the decoder has learnt of a sense, against the corpus's own features.
 DECODER_WEIGHT = 0.5
 
 
@@ -33,7 +32,7 @@ DECODER_WEIGHT = 0.5
 class Task:
     """senses: the `verb`, `count`, number of `uses` and any `label` of each. means: the mean of their uses' vectors.
 
-    arguments: with the number of their `sense`. variance: that of all views, where the corpus's own have 1.
+    arguments: with the number of their `sense`. variance: that of all features, where the corpus's own have 1.
     """
 
     settings: FrameSettings
@@ -50,15 +49,14 @@ class Task:
         if settings.method == "lemma":
             numbers = self.senses["verb"].rle_id().to_numpy()
         else:
-            numbers = merge(vectors, uses, settings.frames, CROWDING * (settings.method == "joint"))
+            numbers = merge(vectors, uses, settings.frames, DENSITY_WEIGHT if settings.method == "joint" else 0)
         return name_frames(self.senses, numbers, vectors)
 
     def reconstruct(self, frames: pl.Series, passes: int) -> tuple[Layer, Fillers]:
         settings, table = self.settings, self.arguments.with_columns(frame=frames.gather(self.arguments["sense"]))
-        objective = replace(
-            OBJECTIVE, encoder=settings.encoder or OBJECTIVE.encoder, decoders=(*OBJECTIVE.decoders, *settings.decoders)
-        )
-        schedule = replace(SCHEDULE, passes=passes, least=2 + table.height // 100_000)
+        decoders = (*OBJECTIVE.decoders, *settings.decoders)
+        objective = replace(OBJECTIVE, encoder=settings.encoder or OBJECTIVE.encoder, decoders=decoders)
+        schedule = replace(SCHEDULE, passes=passes, min_count=2 + table.height // 100_000)
         model = train_parts(objective, table, self.prior.logits(table), schedule, self.random, vectors=self.words)
         layer = replace(self.prior, stages=(*self.prior.stages, folded(for_labelling(model, table))))
         return layer, Fillers.of(model, frames.rename("frame").to_frame().with_row_index("sense"))

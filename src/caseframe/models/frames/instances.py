@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.instances import find_instances, plain_words
+from caseframe.annotation.tables import Annotation
 from caseframe.io import marks
-from caseframe.io.sentences import Parsed
+from caseframe.syntax.words import plain_words
 
 KEY = ("sentence", "predicate_token")
 WINDOW = 4
@@ -49,24 +49,20 @@ class PredicateInstances:
         return PredicateInstances(*map(pl.concat, zip(*shifted, strict=True)))
 
 
-def find_uses(parsed: Parsed, language: str | None, *, neutral: bool) -> PredicateInstances:
+def find_uses(annotation: Annotation) -> PredicateInstances:
     """The marked predicates of a file that has marks, and else every verb that has an argument."""
-    instances, tokens = find_instances(parsed, language, neutral=neutral), parsed.tokens
-    sense = pl.col("marks").str.extract(r"^([^\t]*)").replace({marks.EMPTY: None, "": None})
-    spelt = instances.select(*KEY, "predicate", "voice").unique(KEY)
-    table = tokens.select(
-        "sentence", "lemma", "line", "xpos", "deprel", predicate_token="token", predicate_class="upos", label=sense
-    )
+    instances, tokens = annotation.instances, annotation.tokens
+    table = tokens.select("sentence", "line", "xpos", "deprel", predicate_token="token", predicate_class="upos")
     verbs = (
-        table.with_row_index("row")
-        .join(spelt, on=KEY, how="left", maintain_order="left")
+        table.with_columns(tokens["lemma"], label=marks.senses(tokens), row=pl.int_range(pl.len()))
+        .join(instances.select(*KEY, "predicate", "voice").unique(KEY), on=KEY, how="left", maintain_order="left")
         .filter(pl.col("predicate").is_not_null() | pl.col("label").is_not_null())
         .with_columns(pl.col("predicate").fill_null(pl.col("lemma")), use=pl.int_range(pl.len()))
     )
     verbs = verbs.with_columns(verb=plain_words(verbs["lemma"]), phrase=plain_words(verbs["predicate"]))
     forms = tokens.group_by("sentence").agg(forms="form")
     arguments = instances.join(verbs.select(*KEY, "use"), on=KEY, maintain_order="left")
-    near = neighbours(tokens, verbs["row"].to_numpy().astype(np.int64))
+    near = neighbours(tokens, verbs["row"].to_numpy())
     return PredicateInstances(
         verbs.join(forms, on="sentence", maintain_order="left").drop("row", "lemma"),
         arguments.with_columns(group=pl.col("kind").replace_strict(GROUPS, default=GROUP_COUNT - 1)),
@@ -83,7 +79,7 @@ def neighbours(tokens: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "use": use,
-            "word": plain_words(tokens["lemma"]).gather(near[use, column]),
+            "word": plain_words(tokens["lemma"].gather(near[use, column])),
             "side": np.sign(offset).astype(np.int8),
             "offset": pl.Series(offset.astype(np.int8)).scatter(np.flatnonzero(abs(offset) > WINDOW // 2), None),
         }

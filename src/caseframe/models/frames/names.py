@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from caseframe.learning.counting import commonest
 from caseframe.learning.features import Template, values
 from caseframe.models.srl.labellers import as_name
 
@@ -25,12 +26,12 @@ class RoleNames:
 
     @classmethod
     def of(cls, labelled: pl.DataFrame) -> "RoleNames":
+        label = as_name(pl.col("label"))
         tables = [
-            labelled.select(key=pl.lit(n), value=values(labelled, key), label=as_name(pl.col("label")))
-            for n, key in enumerate(KEYS)
+            labelled.select(key=pl.lit(n), value=values(labelled, key), label=label) for n, key in enumerate(KEYS)
         ]
-        counts = pl.concat(tables).group_by(pl.all()).len().sort("key", "value", pl.col("len").cast(int).neg(), "label")
-        return cls(counts.unique(["key", "value"], keep="first", maintain_order=True).drop("len"))
+        counts = commonest(pl.concat(tables), "key", "value", "label")
+        return cls(counts.unique(["key", "value"], keep="first", maintain_order=True).drop("count"))
 
     def rename(self, arguments: pl.DataFrame) -> pl.DataFrame:
         names = []

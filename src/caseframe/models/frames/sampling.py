@@ -1,62 +1,60 @@
 """The uses of verbs that frames are learnt from."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
 from caseframe.annotation.instances import IS_LABELLED
+from caseframe.annotation.sampling import sample
+from caseframe.annotation.tables import Annotation
 from caseframe.errors import CaseframeError
-from caseframe.io.sentences import Parsed
+from caseframe.learning.features import is_frequent
+from caseframe.learning.sampling import inclusion_scale
 from caseframe.models.frames.instances import KEY, PredicateInstances, find_uses
+from caseframe.models.frames.settings import FrameSettings
 from caseframe.models.srl.labellers import as_name
+from caseframe.models.srl.model import as_read
 
 MAX_VERBS = 10_000
 
 
-def thinned(corpus: Corpus, most: int, random: np.random.Generator) -> Iterator[tuple[Parsed, pl.DataFrame]]:
-    """Some sentences, and the `KEY` and `weight` of the verbs drawn from them. Marked predicates are all kept.
+def verb_probabilities(corpus: Corpus, budget: int) -> pl.Expr:
+    """How likely a use of each verb is to be drawn, so that the commonest verbs get equally many.
 
     The rarest verbs of a large corpus are mostly slips of the tagger: below 10 uses in 20M tokens, they are left out.
     """
     first_rows = corpus.scan("events").filter(pl.col("slot") != "adjective", pl.col("event").is_first_distinct())
-    counts = first_rows.group_by("predicate").len().collect(engine="streaming")
-    sizes = np.sort(counts["len"].to_numpy().astype(np.int64))
-    least = max(1, round(np.sqrt(sizes.sum()) / 150), *sizes[-MAX_VERBS - 1 : -MAX_VERBS] + 1)
-    sizes, size = sizes[sizes >= least], counts["len"].cast(pl.Float64)
-    cap = int(sizes[np.cumsum(sizes) + sizes * np.arange(len(sizes))[::-1] <= most].max(initial=1))
-    chances = (cap / size).clip(0, 1) * (size >= least)
-    chance = pl.col("predicate").replace_strict(counts["predicate"], chances, default=0.0, return_dtype=pl.Float64)
-    for parsed, events in zip(corpus.parsed(), corpus.chunks("events", [*KEY, "predicate", "slot"]), strict=True):
-        verbs = events.filter(pl.col("slot") != "adjective").unique(KEY, maintain_order=True)
-        verbs = verbs.filter(chance > random.random(verbs.height)).select(*KEY, weight=1 / chance)
-        marked = parsed.tokens.drop_nulls("marks").select("sentence", predicate_token="token", weight=1.0)
-        if (drawn := pl.concat([marked, verbs]).unique(KEY, keep="first")).height:
-            yield parsed.only(drawn["sentence"]), drawn
+    counts = first_rows.group_by("predicate").len("count").sort("predicate").collect(engine="streaming")
+    counts = counts.filter(is_frequent(round(math.sqrt(counts["count"].sum()) / 150), MAX_VERBS))
+    sizes = counts["count"].to_numpy().astype(float)
+    probabilities = (inclusion_scale(1 / sizes, sizes, budget) / sizes).clip(0, 1)
+    return pl.col("predicate").replace_strict(counts["predicate"], probabilities, default=0, return_dtype=pl.Float64)
 
 
-def draw_uses(
-    corpus: Corpus, most: int, language: str | None, neutral: bool, random: np.random.Generator
-) -> list[PredicateInstances]:
-    """Anything can be the subject of a copula, so only full verbs are learnt from. Their labels are not."""
-    parts = []
-    for parsed, drawn in thinned(corpus, most, random):
-        uses = find_uses(parsed, language, neutral=neutral)
-        verbs = uses.verbs.join(drawn, on=KEY, how="left", maintain_order="left").with_columns(
-            label=pl.lit(None, pl.String)
-        )
-        uses = replace(uses, verbs=verbs, arguments=uses.arguments.with_columns(label=pl.lit(None, pl.String)))
-        parts.append(uses.only(pl.col("weight").is_not_null() & (pl.col("predicate_class") == "VERB")))
-    return parts
+def draw_uses(corpus: Corpus, settings: FrameSettings, budget: int) -> Iterator[PredicateInstances]:
+    """Each with a `weight`, and without its labels. Marked predicates are all kept.
+
+    Anything can be the subject of a copula, so only full verbs are learnt from.
+    """
+    probability, unlabelled = verb_probabilities(corpus, budget), pl.lit(None, pl.String).alias("label")
+
+    def predicates(chunk: Annotation) -> pl.DataFrame:
+        marked = chunk.scan("tokens").drop_nulls("marks").select("sentence", predicate_token="token", probability=1.0)
+        found = chunk.scan("events").filter(pl.col("slot") != "adjective").select(*KEY, probability=probability)
+        return pl.concat([marked, found]).unique(KEY, keep="first", maintain_order=True).collect()
+
+    for text, drawn in sample(corpus, predicates, settings.seed):
+        uses = find_uses(as_read(text, settings.priors, corpus.language))
+        verbs = uses.verbs.join(drawn.drop("probability"), on=KEY, how="left", maintain_order="left")
+        uses = replace(uses, verbs=verbs.with_columns(unlabelled), arguments=uses.arguments.with_columns(unlabelled))
+        yield uses.only(pl.col("weight").is_not_null() & (pl.col("predicate_class") == "VERB"))
 
 
-def labelled_uses(
-    chunks: list[Parsed], language: str | None, neutral: bool, source: str | None
-) -> list[PredicateInstances]:
+def labelled_uses(labelled: Annotation, source: str | None) -> PredicateInstances:
     """Their weight is zero: they teach, but are not counted as the corpus's."""
-    parts = [find_uses(parsed, language, neutral=neutral).only(IS_LABELLED) for parsed in chunks]
-    if chunks and not any(map(len, parts)):
+    if not len(uses := find_uses(labelled).only(IS_LABELLED)):
         raise CaseframeError(f"{source} has no labelled frames. Give a file with a column of frames.")
-    return [replace(uses, verbs=uses.verbs.with_columns(as_name(pl.col("label")), weight=0.0)) for uses in parts]
+    return replace(uses, verbs=uses.verbs.with_columns(as_name(pl.col("label")), weight=0.0))

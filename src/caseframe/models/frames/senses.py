@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from caseframe.learning.vectors import Vectors
-from caseframe.models.frames.features import averages
+from caseframe.learning.arrays import Vectors, unit_rows
+from caseframe.learning.clustering import lloyd, nearest_centre
+from caseframe.learning.linalg import averages
 from caseframe.models.frames.instances import PredicateInstances
 
 # A set of n uses is halved if that explains SEPARATION + LUCK / √n of the variance of their unit vectors.
@@ -27,9 +28,6 @@ class Senses:
     table: pl.DataFrame
     centres: Vectors = field(repr=False)
 
-    def keys(self, uses: PredicateInstances) -> pl.Series:
-        return verb_keys(uses, self.table["verb"])
-
     def posteriors(self, keys: pl.Series, vectors: Vectors) -> pl.DataFrame:
         """Each `use` with each `sense` of its verb, and the `probability` of that."""
         pairs = keys.rename("verb").to_frame().with_row_index("use")
@@ -37,9 +35,8 @@ class Senses:
         centres = self.centres[pairs["sense"].to_numpy()]
         closeness = np.einsum("id,id->i", vectors[pairs["use"].to_numpy()] - centres / 2, centres) / SPREAD
         odds = (pl.col("logit") - pl.col("logit").max().over("use")).exp()
-        return pairs.with_columns(logit=closeness).select(
-            pl.col("use", "sense").cast(pl.Int64), probability=odds / odds.sum().over("use")
-        )
+        pairs = pairs.with_columns(logit=closeness)
+        return pairs.select(pl.col("use", "sense").cast(pl.Int64), probability=odds / odds.sum().over("use"))
 
 
 def verb_keys(uses: PredicateInstances, phrases: pl.Series) -> pl.Series:
@@ -52,45 +49,40 @@ def frequent_phrases(uses: PredicateInstances) -> pl.Series:
     return uses.verbs.filter(pl.len().over("phrase") >= MIN_PHRASAL_USES)["phrase"]
 
 
-def halves(vectors: Vectors) -> tuple[np.ndarray, float]:
-    """Two-means from the first principal direction, and how far apart the halves lie."""
+def two_means(vectors: Vectors) -> tuple[np.ndarray, float]:
+    """Each row's side, and the variance that the sides explain beyond chance."""
     count, centred = len(vectors), vectors - vectors.mean(0)
-    direction = centred[np.argmax((centred**2).sum(1))]
+    # It starts on either side of the first principal direction (Boley 1998), which power iteration finds soonest.
+    direction = centred[np.argmax(np.vecdot(centred, centred))]
     for _ in range(15):
-        direction = (centred @ direction) @ centred
-        direction /= max(float(np.linalg.norm(direction)), 1e-12)
-    side = centred @ direction > 0
-    for _ in range(8):
-        if min(side.sum(), count - side.sum()) < MIN_USES:
-            return side, 0.0
-        first, second = centred[side].mean(0), centred[~side].mean(0)
-        before, side = side, (centred - (first + second) / 2) @ (first - second) > 0
-        if (before == side).all():
-            break
-    between = float(((first - second) ** 2).sum() * before.mean() * (1 - before.mean()))
-    return before, between - (float((centred**2).sum()) / count - between) / (count - 2)
+        direction = unit_rows((centred @ direction) @ centred)
+    side, (first, second) = lloyd(centred, np.stack([-direction, direction]), 8)
+    if min(side.sum(), count - side.sum()) < MIN_USES:
+        return side, 0.0
+    between = float(((first - second) ** 2).sum() * side.mean() * (1 - side.mean()))
+    return side, between - (float((centred**2).sum()) / count - between) / (count - 2)
 
 
-def part(vectors: Vectors, rows: np.ndarray, depth: int = MAX_DEPTH) -> list[np.ndarray]:
+def bisect(vectors: Vectors, rows: np.ndarray, depth: int) -> list[np.ndarray]:
+    """Bisecting k-means, for as long as the halves lie far enough apart."""
     if not depth or len(rows) < 2 * MIN_USES:
         return [rows]
-    side, separation = halves(vectors[rows])
+    side, separation = two_means(vectors[rows])
     if separation < SEPARATION + LUCK / np.sqrt(len(rows)):
         return [rows]
-    return [*part(vectors, rows[side], depth - 1), *part(vectors, rows[~side], depth - 1)]
+    return [part for half in (1, 0) for part in bisect(vectors, rows[side == half], depth - 1)]
 
 
-def find_senses(vectors: Vectors, verbs: np.ndarray, labels: np.ndarray, depth: int = MAX_DEPTH) -> np.ndarray:
+def find_senses(vectors: Vectors, verbs: np.ndarray, labels: np.ndarray, depth: int) -> np.ndarray:
     """A sense for each use, numbered verb by verb. Uses with different `labels` (-1 for none) never share one."""
     senses, count = np.zeros(len(verbs), np.int64), 0
     for uses in np.split(np.argsort(verbs, kind="stable"), np.cumsum(np.bincount(verbs))[:-1]):
-        for rows in part(vectors, uses, depth):
+        for rows in bisect(vectors, uses, depth):
             given = rows[labels[rows] >= 0]
             kinds, kind = np.unique(labels[given], return_inverse=True)
             senses[rows] = count
             if len(kinds) > 1:
-                centres = averages(kind) @ vectors[given]
-                senses[rows] += (vectors[rows] @ centres.T - (centres**2).sum(1) / 2).argmax(1)
+                senses[rows] += nearest_centre(vectors[rows], averages(kind) @ vectors[given])
                 senses[given] = count + kind
             count += max(1, len(kinds))
     return senses

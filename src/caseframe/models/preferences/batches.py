@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from caseframe.learning.loop import Batch, Loss, Trainer, fit
-from caseframe.learning.sampling import draw_evenly
+from caseframe.learning.sampling import systematic_sample
 from caseframe.models.preferences.examples import Examples
 from caseframe.models.preferences.scorer import Ids
 from caseframe.models.preferences.task import Task
@@ -38,7 +39,7 @@ def draw_batches(
     for group in filter(len, examples):
         due = total * group.counts.sum() / mass / size
         steps = math.ceil(due)
-        ids = group.ids[draw_evenly(group.counts, steps * size, random)].reshape(steps, size, -1)
+        ids = group.ids[systematic_sample(group.counts, steps * size, random)].reshape(steps, size, -1)
         batches += [make(group.slots, part, np.float32(due / steps)) for part in ids]
     return [batches[n] for n in random.permutation(len(batches))]
 
@@ -52,9 +53,7 @@ def train_network(
     wanted = min(HELD_OUT_SHARE * total, MAX_HELD_OUT) * (task.settings.optimizer != "lbfgs")
     held = [task.random.random(len(group)) < wanted / total * (wanted >= MIN_HELD_OUT) for group in examples]
     training = [group[~mask] for group, mask in zip(examples, held, strict=True)]
-    unseen = [
-        Examples(group.slots, group.ids[mask], np.ones(mask.sum())) for group, mask in zip(examples, held, strict=True)
-    ]
+    unseen = [replace(group[mask], counts=np.ones(mask.sum())) for group, mask in zip(examples, held, strict=True)]
     checks = draw_batches(unseen, 3 * wanted, size, make, task.random) if any(map(len, unseen)) else []
     return fit(
         trainer,

@@ -6,7 +6,6 @@ and `repeats`. An event with several fillers in a slot gives a row for each comb
 repeat no slot outside a set therefore counts each tuple of that set once.
 """
 
-import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
@@ -17,15 +16,14 @@ from caseframe.errors import CaseframeError
 from caseframe.io.contents import names_tuples
 from caseframe.io.files import Format, Source
 from caseframe.io.headers import Header, find_header, key
+from caseframe.io.spelling import tidy
 from caseframe.learning.counting import Tally, add_up
-from caseframe.models.preferences.slots import ARGUMENTS, BITS, CLASSES, TUPLE_SLOTS, tidy
+from caseframe.learning.sampling import inclusion_scale, poisson_sample
+from caseframe.models.preferences.slots import ARGUMENTS, BITS, CLASSES, TUPLE_SLOTS
 from caseframe.models.preferences.stimuli import read_tuples
+from caseframe.syntax.schemes import NOMINALS
 
 COUNT_SCHEMA = pl.Schema({**dict.fromkeys(TUPLE_SLOTS, pl.Categorical()), "repeats": pl.UInt8(), "count": pl.Int64()})
-FORM_SCHEMA = pl.Schema({"class": pl.String, "form": pl.String, "lemma": pl.String, "count": pl.Int64})
-WORD_CLASSES = {"VERB": "verb", "AUX": "verb", "NOUN": "noun", "PROPN": "noun", "PRON": "noun", "ADJ": "adjective"}
-WORD_CLASSES |= {"ADP": "preposition"}
-NOMINALS = ["NOUN", "PROPN", "PRON", "NUM"]
 # Limits that keep a long list from multiplying with another.
 MAX_FILLERS = 50
 MAX_REPEATS = 2
@@ -57,14 +55,12 @@ def sample_counts(tally: Tally, seed: int = 0) -> pl.DataFrame:
     if tally.whole is not None:
         return tally.whole
     count, random = pl.col("count"), np.random.default_rng(seed)
-    sizes = add_up(
-        (part.group_by(size="count").len("count") for part in tally), pl.Schema({"size": pl.Int64, "count": pl.Int64})
-    )
-    least = next(
-        n for n in itertools.count(1) if ((sizes["size"] / n).clip(0, 1) * sizes["count"]).sum() <= MAX_SAMPLED
-    )
-    ordered = (part.sort(pl.col(TUPLE_SLOTS).cast(pl.String), "repeats") for part in tally)
-    return pl.concat(p.filter(count > least * random.random(p.height)).with_columns(count.clip(least)) for p in ordered)
+    sizes = pl.concat(part.group_by("count").len() for part in tally).sort(pl.all())
+    probability = count * inclusion_scale(sizes["count"].to_numpy(), sizes["len"].to_numpy(), MAX_SAMPLED)
+    parts = (poisson_sample(p.sort(pl.col(TUPLE_SLOTS).cast(pl.String), "repeats"), probability, random) for p in tally)
+    # Rounded at random, so that the counts are right on average.
+    weighted = (p.with_columns((count * pl.col("weight") + random.random(p.height)).cast(pl.Int64)) for p in parts)
+    return pl.concat(weighted).drop("weight")
 
 
 def event_tuples(events: pl.DataFrame) -> list[pl.DataFrame]:
@@ -78,7 +74,7 @@ def event_tuples(events: pl.DataFrame) -> list[pl.DataFrame]:
             .with_columns(pl.col("argument").alias(slot), bit=pl.when(first).then(0).otherwise(BITS[slot]))
         )
 
-    nominal = pl.col("argument_class").is_in(NOMINALS)
+    nominal = pl.col("argument_class").is_in(NOMINALS.split())
     slots = [slot for slot in ARGUMENTS["verb"] if slot != "preposition"]
     clauses = events.lazy().filter(pl.col("slot").is_in(slots), nominal)
     clauses = clauses.filter(pl.col("event").is_first_distinct()).select("event", verb="predicate", repeats=0)
@@ -92,21 +88,6 @@ def event_tuples(events: pl.DataFrame) -> list[pl.DataFrame]:
         )
     phrases = fillers("adjective", pl.lit(True)).select("adjective", noun="predicate", repeats="bit")
     return pl.collect_all([table.with_columns(count=1) for table in (clauses, phrases)])
-
-
-def count_forms(corpus: Corpus) -> pl.DataFrame:
-    """How often each word form stood for each lemma."""
-    return add_up(
-        (
-            tokens.filter(pl.col("upos").is_in(list(WORD_CLASSES)))
-            .group_by(pl.all())
-            .len("count")
-            .with_columns(tidy(pl.col("form", "lemma")).str.to_lowercase())
-            .with_columns(pl.col("upos").replace_strict(WORD_CLASSES).alias("class"))
-            for tokens in corpus.chunks("tokens", ["upos", "form", "lemma"])
-        ),
-        FORM_SCHEMA,
-    )
 
 
 def tuple_header(source: Source, columns: Mapping[str, str], text_column: str) -> Header | None:

@@ -1,7 +1,6 @@
 """The words that a model knows, and the way from what users type to them."""
 
 import bisect
-import difflib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from caseframe.learning.counting import add_up
+from caseframe.learning.features import is_frequent
 from caseframe.models.preferences.counts import once
 from caseframe.models.preferences.slots import CLASSES, TUPLE_SLOTS
 
@@ -76,12 +76,10 @@ class Lexicon:
         if not len(lacking := (ids.is_null() & keys.is_not_null()).arg_true()):
             return ids
         # Only the first word of "gave up" inflects, and only the last of "ice creams".
-        pattern = (
-            r"^(?<before>)(?<form>\S+)(?<after>.*)$" if slot == "verb" else r"^(?<before>.* |)(?<form>\S+)(?<after>)$"
-        )
+        before, after = ("", ".*") if slot == "verb" else (".* |", "")
         candidates = (
             keys.gather(lacking)
-            .str.extract_groups(pattern)
+            .str.extract_groups(rf"^(?<before>{before})(?<form>\S+)(?<after>{after})$")
             .struct.unnest()
             .with_columns(row=lacking)
             .join(self.forms.filter(pl.col("class") == CLASSES[slot]), on="form", maintain_order="left_right")
@@ -99,10 +97,6 @@ class Lexicon:
             columns.append(pl.col(slot).to_physical().replace_strict(words.to_physical(), ids, default=None))
         encoded = counts.select(*columns, "repeats", "count")
         return add_up([encoded], TUPLE_SCHEMA).sort(*TUPLE_SLOTS, "repeats")
-
-
-def near_spellings(word: str, keys: pl.Series) -> list[str]:
-    return difflib.get_close_matches(word.lower(), keys.to_list(), n=5, cutoff=0.7)
 
 
 def suitable_min_count(counts: pl.DataFrame) -> int:
@@ -129,9 +123,8 @@ def build_lexicon(
     """The frequent `words`, and all that are `kept`. Both have the columns of `count_words`."""
     tables = CLASSES if shared else dict(zip(TUPLE_SLOTS, TUPLE_SLOTS, strict=True))
     count, is_kept = pl.col("count"), pl.col("kept")
-    every = pl.concat(
-        [words.with_columns(kept=False), kept.select("slot", "word", count=0, kept=True).cast({"count": pl.Int64})]
-    )
+    kept = kept.select("slot", "word", count=pl.lit(0, pl.Int64), kept=True)
+    every = pl.concat([words.with_columns(kept=False), kept])
     chosen = (
         every.group_by(pl.col("slot").replace_strict(tables).alias("table"), "word")
         .agg(count.sum(), is_kept.any())
@@ -139,7 +132,7 @@ def build_lexicon(
         .group_by("table", key=pl.col("word").str.to_lowercase())
         .agg(pl.col("word").first(), count.sum(), is_kept.any())
         .sort("table", "key")
-        .filter(is_kept | ((count >= min_count) & (count.rank("ordinal", descending=True).over("table") <= MAX_WORDS)))
+        .filter(is_kept | is_frequent(min_count, MAX_WORDS).over("table"))
         .select("table", "key", "word")
     )
     present = {

@@ -5,22 +5,25 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, Self, TypeVar, overload
 
 import numpy as np
 import polars as pl
 
 from caseframe.errors import CaseframeError, listed
 from caseframe.io.files import PathLike
+from caseframe.io.spelling import suggestion, tidy
 from caseframe.io.tables import free_name
+from caseframe.learning.arrays import best
+from caseframe.models.packing import Packer, Unpacker
 from caseframe.models.preferences.columns import slot_columns, slot_words
 from caseframe.models.preferences.counts import once
 from caseframe.models.preferences.export import write_word2vec
-from caseframe.models.preferences.lexicon import Lexicon, near_spellings
+from caseframe.models.preferences.lexicon import Lexicon
 from caseframe.models.preferences.methods import METHODS
 from caseframe.models.preferences.scorer import Ids, Scorer, Weights
 from caseframe.models.preferences.settings import PreferenceSettings
-from caseframe.models.preferences.slots import TUPLE_SLOTS, check_combination, check_slot, tidy
+from caseframe.models.preferences.slots import TUPLE_SLOTS, check_combination, check_slot
 
 log = logging.getLogger(__name__)
 
@@ -130,9 +133,8 @@ class Preferences:
         measures = {"score": scores[0], "frequency": self.frequencies_of_fillers(context, slot, slots)}
         if self.scorer.probabilistic:
             exact = self.scorer.exact
-            logs = exact.log_conditional(
-                scores if exact is self.scorer else exact.grid(context, slot, slots), slot, slots
-            )[0]
+            grid = scores if exact is self.scorer else exact.grid(context, slot, slots)
+            logs = exact.log_conditional(grid, slot, slots)[0]
             measures |= {"probability": np.exp(logs), "association": logs - self.scorer.log_prior(slot)}
         if (values := measures.get(by)) is None:
             orders = [name for name, values in measures.items() if values is not None]
@@ -173,8 +175,7 @@ class Preferences:
     def require(self, slot: str, word: str) -> int:
         if (found := self.find(slot := self.check_learnt(slot), word)) is not None:
             return found
-        near = near_spellings(word, self.lexicon.keys(slot))
-        remedy = f"Did you mean {', '.join(near)}?" if near else "It may be too rare in the model's corpus."
+        remedy = suggestion(word, self.lexicon.keys(slot), "It may be too rare in the model's corpus.")
         raise CaseframeError(f"The model does not know the {slot} '{word}'. {remedy}")
 
     def check_learnt(self, slot: str) -> str:
@@ -214,10 +215,8 @@ class Preferences:
     ) -> np.ndarray | None:
         if not self.has_counts(slots):
             return None
-        seen, span = (
-            self.matching(context, slots).select(slot, "count").collect(engine="in-memory"),
-            self.lexicon.spans[slot],
-        )
+        seen = self.matching(context, slots).select(slot, "count").collect(engine="in-memory")
+        span = self.lexicon.spans[slot]
         return np.bincount(seen[slot].to_numpy() - span.start, seen["count"].to_numpy(), len(span)).astype(np.int64)
 
     def frequencies(self, ids: Mapping[str, Ids]) -> np.ndarray:
@@ -243,6 +242,18 @@ class Preferences:
             logs[rows] = conditional[places[rows] - start, words[rows]]
         return np.exp(logs), logs - self.scorer.log_prior(target)[words]
 
+    def pack(self, packer: Packer) -> dict[str, Any]:
+        packer.tables |= {"words": self.lexicon.words, "forms": self.lexicon.forms, "tuples": self.tuples}
+        packer.arrays |= self.weights
+        return {"tables": dict(self.lexicon.tables), "training": dict(self.training)}
+
+    @classmethod
+    def unpack(cls, entry: Mapping[str, Any], files: Unpacker) -> Self:
+        lexicon = Lexicon(files.table("words"), files.table("forms"), entry["tables"])
+        return cls(
+            PreferenceSettings(**entry["settings"]), lexicon, files.scan("tuples"), files.arrays, entry["training"]
+        )
+
 
 def log_scored(scored: pl.DataFrame, slots: Mapping[str, str]) -> None:
     if log.isEnabledFor(logging.INFO):
@@ -252,12 +263,3 @@ def log_scored(scored: pl.DataFrame, slots: Mapping[str, str]) -> None:
             f"Used the columns {used}. {scored['score'].null_count():,} of {scored.height:,} rows got no score."
             + f" Unknown: {listed(unknown, 5)}." * bool(len(unknown))
         )
-
-
-def best(values: np.ndarray, top: int | None) -> np.ndarray:
-    """The places of the highest values, in order. Of equal ones, the earlier comes first."""
-    if top is not None and top < 1:
-        raise CaseframeError(f"--top must be at least 1, not {top}.")
-    least = np.partition(values, -top)[-top] if top is not None and top < len(values) else -np.inf
-    places = np.flatnonzero(values >= least)
-    return places[np.argsort(-values[places], kind="stable")[:top]]

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from caseframe.learning.arrays import log_softmax, unit_rows
 from caseframe.learning.compiling import jit, rows_of
 from caseframe.models.preferences.lexicon import Lexicon
 from caseframe.models.preferences.slots import HEADS
@@ -69,9 +70,8 @@ class Scorer(ABC):
 
     def cosines(self, slot: str, row: int) -> Floats:
         """The cosine of one of the slot's words with each of them. The vectors may be sparse."""
-        vectors = self.vectors(slot)
-        lengths = np.sqrt((vectors * vectors).sum(axis=1)).clip(1e-30)
-        return np.asarray(vectors @ vectors[[row]].sum(axis=0) / lengths / lengths[row], np.float32)
+        vectors = unit_rows(self.vectors(slot))
+        return np.asarray(vectors @ vectors[[row]].sum(axis=0), np.float32)
 
     def score(self, ids: Mapping[str, Ids]) -> Floats:
         """Each slot has an id for every tuple, or one id for them all."""
@@ -136,18 +136,13 @@ class Scorer(ABC):
         """log p(word in slot | context), from the `grid` of a probabilistic method."""
         given_head = slot in HEADS and len(slots) > 1
         logits = grid + self.log_prior(slot) if given_head else grid
-        return logits - log_sum_exp(logits)[:, None]
+        return log_softmax(np, logits)
 
 
 def interactions(vectors: list[Any]) -> Any:
     """The sum of the element-wise products of each two."""
     products = [first * second for first, second in itertools.combinations(vectors, 2)]
     return sum(products[1:], products[0]) if products else 0
-
-
-def log_sum_exp(logits: Floats) -> Floats:
-    peak = logits.max(axis=-1)
-    return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))
 
 
 def take(table: Any, rows: Any) -> Any:

@@ -1,10 +1,10 @@
 """The settings of a preference model."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, Self
 
 from caseframe.errors import CaseframeError
-from caseframe.models.settings import check_bounds
+from caseframe.models.settings import Settings
 
 MethodName = Literal["product", "paper", "ntn", "rooth", "erk", "ntf"]
 OptimizerName = Literal["adagrad", "lbfgs"]
@@ -13,7 +13,7 @@ NETWORKS = ("product", "paper", "ntn")
 
 
 @dataclass(frozen=True, kw_only=True)
-class PreferenceSettings:
+class PreferenceSettings(Settings):
     """How to learn preferences. A setting left at None is chosen to suit the method and the corpus.
 
     min_count: words seen fewer times are left out.
@@ -24,29 +24,16 @@ class PreferenceSettings:
     start: a model to adapt: `english`, or a folder.
     """
 
+    needs = dict.fromkeys(("pretrained", "nouns shared", "optimizer lbfgs"), NETWORKS) | {"start": ("product",)}
     method: MethodName = "product"
-    seed: int = 0
     min_count: int | None = None
-    passes: int | None = None
     dimensions: int | None = None
     nouns: NounTables | None = None
     optimizer: OptimizerName = "adagrad"
-    pretrained: str | None = None
-    start: str | None = None
 
-    def __post_init__(self) -> None:
-        for name, choices in (("method", MethodName), ("optimizer", OptimizerName), ("nouns", NounTables)):
-            if (value := getattr(self, name)) is not None and value not in get_args(choices):
-                raise CaseframeError(
-                    f"'{value}' is not known for --{name}. Choose from {', '.join(get_args(choices))}."
-                )
-        check_bounds(self, {"seed": 0, "min_count": 1, "passes": 0, "dimensions": 1})
-        needs = {
-            "--pretrained": (self.pretrained, NETWORKS),
-            "--nouns shared": (self.nouns == "shared", NETWORKS),
-            "--optimizer lbfgs": (self.optimizer == "lbfgs", NETWORKS),
-            "--start": (self.start, ("product",)),
-        }
-        for option, (used, methods) in needs.items():
-            if used and self.method not in methods:
-                raise CaseframeError(f"{option} works with --method {' or '.join(methods)}, not {self.method}.")
+    def check_start(self, start: Self) -> None:
+        if start.method != self.method:
+            raise CaseframeError(f"--start needs a model of --method {self.method}, not {start.method}.")
+        for name in ("dimensions", "nouns"):
+            if getattr(self, name) not in (None, getattr(start, name)):
+                raise CaseframeError(f"--{name} comes from the model given to --start. Leave it out.")

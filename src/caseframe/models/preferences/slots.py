@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-import polars as pl
-
 from caseframe.errors import CaseframeError
 from caseframe.io.headers import key
 
@@ -49,8 +47,3 @@ def check_combination(slots: Collection[str]) -> None:
             f"arguments, or a noun with its adjective. Give the column another slot (--column object={phrase[0]}), "
             f"or leave the slot out (--column {phrase[0]}=)."
         )
-
-
-def tidy(words: pl.Expr) -> pl.Expr:
-    """Words with composed accents and single spaces. An empty cell becomes null."""
-    return words.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)

@@ -8,9 +8,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from caseframe.annotation.corpus import FORM_SCHEMA
 from caseframe.errors import CaseframeError
-from caseframe.io.files import shareable
-from caseframe.models.preferences.counts import FORM_SCHEMA
 from caseframe.models.preferences.lexicon import build_lexicon, count_words, suitable_min_count
 from caseframe.models.preferences.methods import METHODS
 from caseframe.models.preferences.model import Preferences
@@ -46,24 +45,14 @@ def train_preferences(
         forms, background = [*forms, start.lexicon.forms], pl.concat([background, frequencies(start)])
     settings = suited(settings, counts)
     assert settings.min_count and settings.dimensions and settings.passes is not None
-    lexicon = build_lexicon(
-        count_words(counts),
-        [*forms, FORM_SCHEMA.to_frame()],
-        shared=settings.nouns == "shared",
-        min_count=settings.min_count,
-        kept=background,
-    )
-    tuples, random = lexicon.encode(counts), np.random.default_rng(settings.seed)
-    task = Task(
-        lexicon,
-        tuples,
-        settings,
-        settings.dimensions,
-        settings.passes,
-        random,
-        background,
+    forms, shared = [*forms, FORM_SCHEMA.to_frame()], settings.nouns == "shared"
+    lexicon = build_lexicon(count_words(counts), forms, shared=shared, min_count=settings.min_count, kept=background)
+    tuples, random, scorer = (
+        lexicon.encode(counts),
+        np.random.default_rng(settings.seed),
         start.scorer if start else None,
     )
+    task = Task(lexicon, tuples, settings, settings.dimensions, settings.passes, random, background, scorer)
     if not task.examples:
         raise CaseframeError(
             "There is nothing to learn from: no verb has an argument, and no noun an adjective, among the words "
@@ -75,8 +64,7 @@ def train_preferences(
         log.warning("That is little to learn from, so scores will be rough. For English, --start english helps.")
     trained = METHODS[settings.method].train(task)
     training = {"tuples": events, "held_out_losses": [round(loss, 4) for loss in trained.held_out_losses]}
-    settings = replace(settings, pretrained=shareable(settings.pretrained), start=shareable(settings.start))
-    return Preferences(settings, lexicon, tuples.lazy(), trained.weights, training)
+    return Preferences(settings.shareable(), lexicon, tuples.lazy(), trained.weights, training)
 
 
 def suited(settings: PreferenceSettings, counts: pl.DataFrame) -> PreferenceSettings:
@@ -96,12 +84,8 @@ def suited(settings: PreferenceSettings, counts: pl.DataFrame) -> PreferenceSett
 def frequencies(model: Preferences) -> pl.DataFrame:
     """Every word of a model, with its share of `START_WEIGHT` in each slot."""
     return pl.concat(
-        pl.DataFrame(
-            {
-                "slot": slot,
-                "word": model.lexicon.words["word"].gather(model.lexicon.ids(slot)),
-                "count": START_WEIGHT * np.exp(model.scorer.log_prior(slot), dtype=np.float64),
-            }
+        model.lexicon.words[model.lexicon.ids(slot)].select(
+            slot=pl.lit(slot), word="word", count=START_WEIGHT * np.exp(model.scorer.log_prior(slot), dtype=np.float64)
         )
         for slot in model.lexicon.tables
     )

@@ -1,18 +1,24 @@
 """The published baselines: pairs of types, DIRT and Rel-LDA."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.pairs import SIDES
-from caseframe.learning.vectors import unit_rows
-from caseframe.models.frames.features import averages, indicators
+from caseframe.io.opennre import SIDES
+from caseframe.learning.arrays import one_hot, unit_rows
+from caseframe.learning.clustering import average_linkage
+from caseframe.learning.counting import commonest
+from caseframe.learning.linalg import averages, indicators, pmi_matrix
+from caseframe.models.packing import Packer
+from caseframe.models.relations.em import CrossFittedEM, Fold
 from caseframe.models.relations.features import Fields
-from caseframe.models.relations.mixture import Decoding, Learner, field_vocabulary, one_hot, presence
+from caseframe.models.relations.mixture import TEMPERATURE, Mixture, Multinomials, field_vocabulary, presence
 
 MAX_PATHS = 3_000
-LDA_FIELDS = dict.fromkeys(("path", "triggers", "between", "tags", "types", "head.words", "tail.words"), 2.0)
+# These weights undo the temperature.
+LDA_FIELDS = dict.fromkeys(("path", "triggers", "between", "tags", "types", "head.words", "tail.words"), TEMPERATURE)
 LDA_BLOCKS = 20
 LDA_SWEEPS = 60
 LDA_ALPHA = 0.1
@@ -29,13 +35,13 @@ class Table:
         relations = fields[self.key]["value"].replace_strict(self.rows["value"], self.rows["relation"], default=0)
         return one_hot(relations.to_numpy(), int(self.rows["relation"].to_numpy().max()) + 1)
 
-
-def commonest(values: pl.Series) -> pl.Series:
-    return values.value_counts().sort(-pl.col("count").cast(pl.Int64), "value")["value"]
+    def pack(self, packer: Packer) -> dict[str, Any]:
+        packer.tables["table"] = self.rows
+        return {"key": self.key}
 
 
 def by_types(fields: Fields) -> Table:
-    return Table("types", commonest(fields["types"]["value"]).to_frame().with_row_index("relation"))
+    return Table("types", commonest(fields["types"], "value").select("value").with_row_index("relation"))
 
 
 def dirt(fields: Fields, count: int) -> Table:
@@ -43,57 +49,50 @@ def dirt(fields: Fields, count: int) -> Table:
 
     A slot is the positive PMI of its entities' words and types. A rarer path joins the nearest cluster.
     """
-    from scipy.cluster.hierarchy import cut_tree, linkage
-    from scipy.spatial.distance import squareform
-
-    paths = commonest(fields["path"]["value"])
+    paths = commonest(fields["path"], "value")["value"]
     path = fields["path"]["value"].replace_strict(paths, np.arange(len(paths))).to_numpy()
-    slots = []
-    for side in SIDES:
-        names = dict.fromkeys((f"{side}.words", f"{side}.type"), 1.0)
-        counts = indicators(path, np.arange(len(path)), (len(paths), len(path)))
-        counts = (counts @ presence(field_vocabulary(fields, names), fields, len(path))).tocoo()
-        counts.data = np.log(counts.data * counts.sum() / counts.sum(1)[counts.row] / counts.sum(0)[counts.col]).clip(0)
-        slots.append(counts.multiply(np.sqrt(counts.multiply(counts).sum(1)).clip(1e-9)[:, None] ** -1).tocsr())
+    vocabularies = (field_vocabulary(fields, (f"{side}.words", f"{side}.type")) for side in SIDES)
+    members = indicators(path, np.arange(len(path)))
+    slots = [unit_rows(pmi_matrix(members @ presence(own, fields, len(path)))) for own in vocabularies]
     size = min(len(paths), max(count, min(MAX_PATHS, int((np.bincount(path) > 1).sum()))))
 
     def similarities(rows: np.ndarray) -> np.ndarray:
         return np.sqrt(np.prod([(slot[rows] @ slot[:size].T).toarray() for slot in slots], axis=0))
 
-    clusters = np.zeros(1, int)
-    if size > 1:
-        tree = linkage(squareform((1 - similarities(np.arange(size))).clip(0), checks=False), "average")
-        clusters = cut_tree(tree, min(count, size))[:, 0]
+    clusters = average_linkage((1 - similarities(np.arange(size))).clip(0), count)
     rest = np.array_split(np.arange(size, len(paths)), 1 + len(paths) // MAX_PATHS)
-    nearest = [unit_rows(similarities(rows) @ averages(clusters).T).argmax(1) for rows in rest]
+    nearest = [(similarities(rows) @ averages(clusters).T).argmax(1) for rows in rest]
     return Table("path", paths.to_frame().with_columns(relation=np.concatenate([clusters, *nearest])))
 
 
 def rel_lda(
     fields: Fields, documents: np.ndarray, count: int, sweeps: int | None, random: np.random.Generator
-) -> tuple[Learner, np.ndarray]:
+) -> tuple[np.ndarray, Mixture]:
     """Collapsed Gibbs sampling (Yao et al. 2011) with β = 1, a block of pairs at a time.
 
     Each document has its own mix of relations, and a relation draws each of a pair's features.
     """
-    total, decoding = len(documents), Decoding(field_vocabulary(fields, LDA_FIELDS), LDA_FIELDS, 1.0)
-    present, blocks = presence(decoding.vocabulary, fields, total), random.integers(LDA_BLOCKS, size=total)
-    learner = Learner(
-        decoding, present, np.zeros((total, 0), np.float32), np.ones(total, np.float32), blocks, LDA_BLOCKS
-    )
+    total, multinomials = len(documents), Multinomials(field_vocabulary(fields, LDA_FIELDS), LDA_FIELDS, 1.0)
+    present, blocks = presence(multinomials.vocabulary, fields, total), random.integers(LDA_BLOCKS, size=total)
+    no_vectors, weights = np.zeros((total, 0), np.float32), np.ones(total, np.float32)
+    pairs = CrossFittedEM(multinomials, present, no_vectors, weights, blocks, LDA_BLOCKS)
     clusters = random.integers(count, size=total)
-    counts, mixes = present.T @ one_hot(clusters, count), np.zeros((documents.max() + 1, count), np.float32)
-    np.add.at(mixes, (documents, clusters), 1)
-    sums, sizes = decoding.fields.T @ counts, decoding.fields.sum(0)[:, None].clip(1)
-    for _ in range(LDA_SWEEPS if sweeps is None else sweeps):
-        for rows, used, own, lengths, counting in learner.folds:
-            for sign in (-1, 1):
-                change = sign * (counting @ one_hot(clusters[rows], count))
-                counts[used] += change
-                sums += decoding.fields[used].T @ change
-                np.add.at(mixes, (documents[rows], clusters[rows]), sign)
-                if sign < 0:
-                    logs = (own @ np.log1p(counts[used]) - lengths @ np.log(sums + sizes)) / LDA_FIELDS["path"]
-                    logs += np.log(mixes[documents[rows]] + LDA_ALPHA)
-                    clusters[rows] = (logs + random.gumbel(size=logs.shape)).argmax(1)
-    return learner, np.unique(clusters, return_inverse=True)[1]
+    counts = present.T @ one_hot(clusters, count)
+    totals, mixes = (
+        multinomials.fields.T @ counts,
+        indicators(documents, clusters, (documents.max() + 1, count)).toarray(),
+    )
+
+    def add(block: Fold, sign: int) -> None:
+        counts[block.entries] += (change := sign * (block.counter @ one_hot(clusters[block.rows], count)))
+        totals[:] += multinomials.fields[block.entries].T @ change
+        np.add.at(mixes, (documents[block.rows], clusters[block.rows]), sign)
+
+    for block in pairs.folds * (LDA_SWEEPS if sweeps is None else sweeps):
+        add(block, -1)
+        logs = block.log_likelihoods(multinomials, counts[block.entries], totals)
+        logs += np.log(mixes[documents[block.rows]] + LDA_ALPHA)
+        clusters[block.rows] = (logs + random.gumbel(size=logs.shape)).argmax(1)
+        add(block, 1)
+    clusters = np.unique(clusters, return_inverse=True)[1]
+    return clusters, pairs.model(clusters)

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.pairs import SIDES, Pairs
+from caseframe.io.opennre import SIDES
+from caseframe.learning.arrays import Vectors, unit_rows
 from caseframe.learning.contexts import Passage, predicts_masks, read_in_context
-from caseframe.learning.vectors import Vectors, pretrained_vectors, unit_rows
+from caseframe.learning.linalg import principal_axes
+from caseframe.learning.vectors import pretrained_vectors
 from caseframe.models.relations.features import REACH
 
 WIDTH = 128
 
 
-def prompts(pairs: Pairs) -> list[Passage]:
+def prompts(pairs: pl.DataFrame, tokens: pl.DataFrame) -> list[Passage]:
     """The sentence, and then `head MASK tail .`, as in PromptORE. The spans are the two entities and the mask."""
-    forms = pairs.parsed.tokens.group_by("sentence").agg("form")
+    forms = tokens.group_by("sentence").agg("form")
     spans = [f"{side}_{edge}" for side in SIDES for edge in ("start", "end")]
     passages = []
-    for words, *edges in pairs.table.join(forms, on="sentence", maintain_order="left").select("form", *spans).rows():
+    for words, *edges in pairs.join(forms, on="sentence", maintain_order="left").select("form", *spans).rows():
         first = max(0, min(edges) - 2 * REACH)
         head, head_end, tail, tail_end = (edge - first for edge in edges)
         words = words[first : max(edges) + 2 * REACH]
@@ -28,29 +30,26 @@ def prompts(pairs: Pairs) -> list[Passage]:
     return passages
 
 
-def read_pairs(source: str, pairs: Pairs) -> Vectors:
-    """(pairs, views, width). A masked model reads each pair in its sentence, and any other only the two names."""
+def read_pairs(source: str, pairs: pl.DataFrame, tokens: pl.DataFrame) -> Vectors:
+    """(pairs, spans, width). A masked model reads each pair in its sentence, and any other only the two names."""
     if predicts_masks(source):
-        return read_in_context(source, prompts(pairs))[:, [0, 1, 2, 2]]
-    names = pl.concat([pairs.table[side] for side in SIDES]).to_list()
+        return read_in_context(source, prompts(pairs, tokens))[:, [0, 1, 2, 2]]
+    names = pl.concat([pairs[side] for side in SIDES]).to_list()
     return np.stack(np.split(pretrained_vectors(source, names, needed=False), 2), 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """Each view is centred and made one long, and all are projected onto their half-whitened principal axes."""
+    """Each span is centred and made one long, and all are projected onto their half-whitened principal axes."""
 
     source: str
     centres: Vectors = field(repr=False)
     axes: Vectors = field(repr=False)
 
     @classmethod
-    def of(cls, source: str, views: Vectors) -> "Embedding":
-        table = unit_rows(views - views.mean(0)).reshape(len(views), -1)
-        variances, axes = (part[..., ::-1][..., :WIDTH] for part in np.linalg.eigh(table.T @ table))
-        return cls(
-            source, views.mean(0), (axes * variances.clip(1e-6 * variances[0] + 1e-9) ** -0.25).astype(np.float32)
-        )
+    def of(cls, source: str, spans: Vectors) -> "Embedding":
+        table = unit_rows(spans - spans.mean(0)).reshape(len(spans), -1)
+        return cls(source, spans.mean(0), principal_axes(table, WIDTH, -0.25)[0])
 
-    def project(self, views: Vectors) -> Vectors:
-        return unit_rows(unit_rows(views - self.centres).reshape(len(views), -1) @ self.axes)
+    def project(self, spans: Vectors) -> Vectors:
+        return unit_rows(unit_rows(spans - self.centres).reshape(len(spans), -1) @ self.axes)

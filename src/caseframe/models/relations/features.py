@@ -6,7 +6,9 @@ A *field* is one kind of feature, such as the words of the head. Each pair has a
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.pairs import SIDES, Pairs, entity_tags
+from caseframe.annotation.mentions import entity_tags
+from caseframe.io.opennre import SIDES
+from caseframe.syntax.tree import head_rows
 
 # Features look no further than this many words from an entity, or steps up its tree.
 REACH = 30
@@ -37,18 +39,16 @@ def spelt(owner: np.ndarray, words: pl.Series, count: int) -> pl.Series:
 class Reader:
     """Rows count the tokens of all the pairs' sentences. The last row stands for no token."""
 
-    def __init__(self, pairs: Pairs) -> None:
-        self.table, tokens = pairs.table, pairs.parsed.tokens
+    def __init__(self, pairs: pl.DataFrame, tokens: pl.DataFrame) -> None:
+        tokens = tokens.filter(pl.col("sentence").is_in(pairs["sentence"].implode()))
+        self.table, self.parent = pairs, head_rows(tokens)
         self.count, self.none, self.every = len(pairs), tokens.height, np.arange(len(pairs))
-        sentences, own = tokens["sentence"].to_numpy(), pairs.table["sentence"].to_numpy()
-        self.first, self.last = (np.searchsorted(sentences, own, side) for side in ("left", "right"))
-        token, head = (tokens[name].to_numpy() for name in ("token", "head"))
-        self.parent = np.append(np.where(head == 0, self.none, np.arange(self.none) + head - token), self.none)
+        self.first, self.last = (np.searchsorted(tokens["sentence"], pairs["sentence"], s) for s in ("left", "right"))
         lowered = pl.col("form", "lemma").str.to_lowercase().str.normalize("NFC").str.replace_all(r"\d", "0")
         columns = tokens.select(lowered, "upos", "xpos", "deprel", cased="form").hstack(entity_tags(tokens))
         self.tokens = pl.concat([columns, columns.clear(1)], rechunk=True)
         self.content = self.tokens["upos"].is_in(CONTENT).fill_null(False).to_numpy()
-        self.spans = {s: [self.first + pairs.table[f"{s}_{n}"].to_numpy() for n in ("start", "end")] for s in SIDES}
+        self.spans = {s: [self.first + pairs[f"{s}_{n}"].to_numpy() for n in ("start", "end")] for s in SIDES}
         self.roots = {side: self.root(*span) for side, span in self.spans.items()}
 
     def get(self, column: str, rows: np.ndarray) -> pl.Series:
@@ -102,16 +102,9 @@ class Reader:
         pair, step = ranges(np.zeros(self.count, int), (up + down + 1) * meets.any((1, 2)))
         rising = step <= up[pair]
         row = chains[1 - rising, pair, np.where(rising, step, (up + down)[pair] - step)]
-        word, label = (
-            self.get("lemma", row).scatter(np.flatnonzero(~self.outside(pair, row)), ""),
-            self.get("deprel", row),
-        )
-        steps = (
-            pl.when(pl.Series(step < up[pair]))
-            .then(word + "<" + label)
-            .when(pl.Series(~rising))
-            .then(label + ">" + word)
-        )
+        word = self.get("lemma", row).scatter(np.flatnonzero(~self.outside(pair, row)), "")
+        label, climbs = self.get("deprel", row), pl.Series(step < up[pair])
+        steps = pl.when(climbs).then(word + "<" + label).when(pl.Series(~rising)).then(label + ">" + word)
         return pair, row, pl.select(steps.otherwise(word)).to_series()
 
     def context(self) -> Fields:
@@ -138,7 +131,7 @@ class Reader:
         }
 
 
-def read_fields(pairs: Pairs) -> Fields:
+def read_fields(pairs: pl.DataFrame, tokens: pl.DataFrame) -> Fields:
     """An entity's fields are named as in `head.words`."""
-    reader = Reader(pairs)
+    reader = Reader(pairs, tokens)
     return reader.context() | {f"{s}.{name}": values for s in SIDES for name, values in reader.entity(s).items()}

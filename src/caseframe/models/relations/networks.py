@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from caseframe.learning.arrays import log_softmax
 from caseframe.learning.features import Template
-from caseframe.learning.parts import Decoder, Items, LogLinear, Weights, log_softmax
+from caseframe.learning.parts import Decoder, Items, LogLinear, Weights
 from caseframe.learning.reconstruction import Reconstruction
+from caseframe.models.packing import Packer
 from caseframe.models.relations.features import Fields
 from caseframe.models.relations.settings import RelationSettings
 
@@ -72,9 +74,7 @@ def item_table(fields: Fields, count: int) -> pl.DataFrame:
     table = pl.DataFrame({"pair": np.arange(count, dtype=np.int32)})
     for name, values in fields.items():
         chosen = pl.col("value").head(BAGS[name]) if name in BAGS else pl.col("value").first()
-        table = table.join(
-            values.group_by("pair").agg(chosen.alias(name)), on="pair", how="left", maintain_order="left"
-        )
+        table = table.join(values.group_by("pair").agg(chosen.alias(name)), "pair", "left", maintain_order="left")
     return table.with_columns(event="pair", place="pair")
 
 
@@ -88,6 +88,9 @@ class Network:
     def posteriors(self, fields: Fields, vectors: np.ndarray) -> np.ndarray:
         logits = self.encoder.logits(item_table(fields, len(vectors)))
         return np.exp(log_softmax(np, logits[:, list(self.relations)]))
+
+    def pack(self, packer: Packer) -> dict[str, Any]:
+        return {"stage": packer.stage(self.encoder), "relations": self.relations}
 
 
 def objective_of(settings: RelationSettings) -> Any:
@@ -115,7 +118,7 @@ def train_network(
 
     table = with_negatives(item_table(fields, len(labels)), random)
     usual = int(np.clip(1_000_000 // len(labels), 2, PASSES))
-    schedule = Schedule(passes=usual, batch=256, least=2 + len(labels) // 50_000, table_rate=0.1, dense_rate=0.01)
+    schedule = Schedule(passes=usual, batch=256, min_count=2 + len(labels) // 50_000, table_rate=0.1, dense_rate=0.01)
     schedule = schedule if settings.passes is None else replace(schedule, passes=settings.passes)
     flat = np.zeros((len(labels), count), np.float32)
     model = reconstruct(objective_of(settings), table, flat, schedule, random, labels=labels)

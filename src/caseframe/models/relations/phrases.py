@@ -7,8 +7,11 @@ Two phrases join only if something else says that they mean the same.
 import numpy as np
 import polars as pl
 
-from caseframe.learning.vectors import pretrained_vectors, unit_rows
-from caseframe.models.frames.features import indicators
+from caseframe.learning.arrays import unit_rows
+from caseframe.learning.counting import commonest
+from caseframe.learning.features import is_frequent
+from caseframe.learning.linalg import indicators
+from caseframe.learning.vectors import pretrained_vectors
 from caseframe.models.relations.features import Fields
 from caseframe.models.relations.mixture import field_vocabulary, presence
 from caseframe.syntax.languages import LANGUAGES
@@ -17,7 +20,7 @@ from caseframe.syntax.languages import LANGUAGES
 PATTERN = ["link", "dated"]
 MAX_PATTERNS = 2_000
 MIN_SIMILARITY = 0.6
-PROFILE = dict.fromkeys(("head.type", "tail.type", "types"), 1.0)
+PROFILE = ("head.type", "tail.type", "types")
 # Phrases that share this many pairs of entities, and this share of the rarer one's, say the same.
 MIN_SHARED, MIN_SHARE = 3, 0.25
 MIN_COSINE = 0.85
@@ -26,7 +29,7 @@ LOCATIVES = [word for language in LANGUAGES.values() for word in language.locati
 GENITIVES = [word for language in LANGUAGES.values() for word in language.name_links.split()]
 
 
-def least_count(pairs: int) -> int:
+def min_count(pairs: int) -> int:
     """2 for a few pages, 8 for 2M tokens rich in names."""
     return max(1 + (pairs > 20), round(np.sqrt(pairs) / 20))
 
@@ -43,10 +46,8 @@ def wording(patterns: pl.DataFrame) -> np.ndarray:
 
 def group_phrases(pairs: pl.DataFrame, fields: Fields, pretrained: str | None, *, merging: bool) -> np.ndarray:
     """A cluster for each pair, the largest first, or -1 if its phrase is too rare to be a relation."""
-    patterns = pairs.drop_nulls("link").group_by(PATTERN).len().filter(pl.col("len") >= least_count(pairs.height))
-    patterns = (
-        patterns.sort("len", *PATTERN, descending=[True, False, False]).head(MAX_PATTERNS).with_row_index("pattern")
-    )
+    patterns = commonest(pairs.drop_nulls("link"), *PATTERN).filter(is_frequent(min_count(pairs.height), MAX_PATTERNS))
+    patterns = patterns.with_row_index("pattern")
     table = pairs.join(patterns, on=PATTERN, how="left", maintain_order="left").with_row_index("pair")
     known, pattern = table.drop_nulls("pattern"), table["pattern"].cast(pl.Int64).fill_null(-1).to_numpy()
     if not merging or patterns.is_empty():
@@ -67,5 +68,5 @@ def group_phrases(pairs: pl.DataFrame, fields: Fields, pretrained: str | None, *
     leader = np.arange(patterns.height)
     for n in range(patterns.height):
         leader[n] = next(iter(np.flatnonzero(same[n, :n] & (leader[:n] == np.arange(n)))), n)
-    order = np.argsort(np.argsort(-np.bincount(leader, patterns["len"].to_numpy(), len(leader)), kind="stable"))
+    order = np.argsort(np.argsort(-np.bincount(leader, patterns["count"].to_numpy(), len(leader)), kind="stable"))
     return np.append(order[leader], -1)[pattern]

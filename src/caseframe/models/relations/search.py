@@ -3,13 +3,13 @@
 Several runs of EM make too many clusters. What they agree on is merged down to the number wanted.
 """
 
-import warnings
-
 import numpy as np
 import polars as pl
 
-from caseframe.learning.vectors import Vectors, leading_directions, unit_rows
-from caseframe.models.relations.mixture import Learner, one_hot
+from caseframe.learning.arrays import Vectors, best, one_hot, unit_rows
+from caseframe.learning.clustering import k_means
+from caseframe.learning.linalg import correspondence_axes, principal_axes
+from caseframe.models.relations.em import CrossFittedEM
 from caseframe.progress import progress
 
 STEPS = 10
@@ -31,46 +31,34 @@ MIN_INEQUALITY = 0.6
 ORDER_WEIGHT = 0.5
 
 
-def k_means(points: Vectors, count: int, random: np.random.Generator, tries: int = 1) -> np.ndarray:
-    from scipy.cluster.vq import kmeans2
-
-    count = min(count, len(np.unique(points[:2_000].round(3), axis=0)))
-    with warnings.catch_warnings(action="ignore"):  # An empty cluster is welcome to stay empty.
-        results = [kmeans2(points, count, 10, minit="++", seed=random) for _ in range(tries)]
-    _, clusters = min(results, key=lambda result: ((points - result[0][result[1]]) ** 2).sum())
-    return np.unique(clusters, return_inverse=True)[1]
+def directions(em: CrossFittedEM, width: int, random: np.random.Generator) -> Vectors:
+    """The pairs in the leading directions of their features."""
+    matrix = em.multinomials.weighted(em.present).multiply(((em.present.sum(0) + 10) ** -0.5)[None])
+    return correspondence_axes(unit_rows(matrix), width, random)
 
 
-def directions(learner: Learner, width: int, random: np.random.Generator) -> Vectors:
-    """The pairs in the leading directions of their features, by correspondence analysis."""
-    matrix = learner.decoding.weighted(learner.present).multiply(((learner.present.sum(0) + 10) ** -0.5)[None]).tocsr()
-    matrix = matrix.multiply(np.sqrt(matrix.multiply(matrix).sum(1)).clip(1e-6)[:, None] ** -1).tocsr()
-    axes, squares = leading_directions(matrix.astype(np.float32), width + 1, random)
-    return (axes * squares**0.25)[:, 1:]
-
-
-def merged(learner: Learner, posteriors: np.ndarray, count: int | None) -> np.ndarray:
-    """Join the two clusters that restore each other's pairs best, the smaller first, again and again."""
-    typed = "head.given" in learner.decoding.vocabulary.entries["template"]
-    while posteriors.shape[1] > (1 if typed else count or 1):
-        sizes = learner.shares @ posteriors + 1e-6
-        restored = (posteriors * learner.shares[:, None]).T @ learner.restoring(posteriors) / sizes[:, None]
-        lost = np.diag(restored)[:, None] - restored
+def agglomerate(em: CrossFittedEM, responsibilities: np.ndarray, count: int | None) -> np.ndarray:
+    """Join the two clusters that fit each other's pairs best, the smaller first, again and again."""
+    typed = "head.given" in em.multinomials.vocabulary.entries["template"]
+    while responsibilities.shape[1] > (1 if typed else count or 1):
+        sizes = em.weights @ responsibilities + 1e-6
+        fits = (responsibilities.T * em.weights) @ em.log_likelihoods(responsibilities) / sizes[:, None]
+        lost = np.diag(fits)[:, None] - fits
         divergences = (lost + lost.T).clip(0.01) + np.diag(np.full(len(sizes), np.inf))
         costs = divergences * np.sqrt(sizes[:, None] * sizes / (sizes[:, None] + sizes) / sizes.sum())
         if len(sizes) <= (count or len(sizes)) and costs.min() >= MIN_COST:
             break
         first, second = np.unravel_index(costs.argmin(), costs.shape)
-        posteriors[:, first] += posteriors[:, second]
-        posteriors = np.delete(posteriors, second, 1)
-    return posteriors
+        responsibilities[:, first] += responsibilities[:, second]
+        responsibilities = np.delete(responsibilities, second, 1)
+    return responsibilities
 
 
-def search(whole: Learner, count: int | None, steps: int | None, random: np.random.Generator) -> np.ndarray:
-    """Posteriors over at most `count` clusters. With no `steps`, those of k-means alone."""
-    total, wanted = len(whole.shares), count or UNGUIDED
+def search(whole: CrossFittedEM, count: int | None, steps: int | None, random: np.random.Generator) -> np.ndarray:
+    """Responsibilities over at most `count` clusters. With no `steps`, those of k-means alone."""
+    total, wanted = len(whole.weights), count or UNGUIDED
     rows = np.sort(random.permutation(total)[:MAX_SEARCHED])
-    learner, widths = whole.only(rows), [max(2, round(min(wanted, 24) * width)) for width in WIDTHS]
+    em, widths = whole.only(rows), [max(2, round(min(wanted, 24) * width)) for width in WIDTHS]
     space = directions(whole, max(widths), random)
 
     def start(width: int, size: int, chosen: np.ndarray) -> np.ndarray:
@@ -83,18 +71,17 @@ def search(whole: Learner, count: int | None, steps: int | None, random: np.rand
     size, runs = min(max(wanted, min(SURPLUS * wanted, MAX_CLUSTERS_IN_RUN)), max(wanted, len(rows) // 20)), []
     with progress("Training", "runs", len(widths)) as bar:
         for width in widths:
-            runs.append(learner.fit(start(width, size, rows), steps or STEPS))
+            runs.append(em.fit(start(width, size, rows), steps or STEPS))
             bar.update()
     together, size = np.hstack(runs), round(np.mean([len(set(run.argmax(1))) for run in runs]))
-    axes = np.linalg.eigh(together.T @ together)[1][:, -2 * size :]
-    agreed = k_means(together @ axes, size, random, TRIES)
-    posteriors = merged(learner, learner.fit(one_hot(agreed, agreed.max() + 1), SETTLING_STEPS), count)
-    everywhere = np.zeros((total, posteriors.shape[1]), np.float32)
-    everywhere[rows] = posteriors
+    agreed = k_means(together @ principal_axes(together, 2 * size)[0], size, random, TRIES)
+    responsibilities = agglomerate(em, em.fit(one_hot(agreed, agreed.max() + 1), SETTLING_STEPS), count)
+    everywhere = np.zeros((total, responsibilities.shape[1]), np.float32)
+    everywhere[rows] = responsibilities
     return whole.fit(everywhere, SETTLING_STEPS)
 
 
-def pointing_one_way(pairs: pl.DataFrame, clusters: np.ndarray, most: int | None) -> np.ndarray:
+def pointing_one_way(pairs: pl.DataFrame, clusters: np.ndarray, limit: int | None) -> np.ndarray:
     """Part *lies in* from *contains*. Both have the same words, but the container has more partners."""
     table = pairs.select("head", "tail", cluster=clusters, forward=pl.col("head_start") < pl.col("tail_start"))
     both = pl.concat([table.select("head", "tail"), table.select(head="tail", tail="head")]).unique()
@@ -105,7 +92,7 @@ def pointing_one_way(pairs: pl.DataFrame, clusters: np.ndarray, most: int | None
     table, rise, twice = table.with_columns(rise=tail - head), pl.col("rise"), pl.col("reversed").is_not_null()
     mixed = table.group_by("cluster").agg(pl.len(), share=twice.mean(), gap=rise.filter(twice).abs().mean())
     mixed = mixed.filter(pl.col("share") >= MIN_REVERSED, pl.col("gap") >= MIN_INEQUALITY, pl.col("len") >= 30)
-    room = len(clusters) if most is None else max(0, most - len(set(clusters)))
+    room = len(clusters) if limit is None else max(0, limit - len(set(clusters)))
     split = pl.col("cluster").is_in(mixed.sort("len", "cluster", descending=True)["cluster"].head(room).implode())
     # The order in the sentence is a second witness, whichever way it mostly runs.
     order = 2 * pl.col("forward").cast(pl.Float64) - 1
@@ -114,14 +101,14 @@ def pointing_one_way(pairs: pl.DataFrame, clusters: np.ndarray, most: int | None
     return np.unique(2 * clusters + upward, return_inverse=True)[1]
 
 
-def steered(learner: Learner, posteriors: np.ndarray, labels: np.ndarray, most: int | None) -> np.ndarray:
+def steered(em: CrossFittedEM, responsibilities: np.ndarray, labels: np.ndarray, limit: int | None) -> np.ndarray:
     """Label n becomes cluster n. A cluster with its share of labelled pairs is divided among their labels."""
     known, count = labels >= 0, labels.max() + 1
-    votes = posteriors[known].T @ one_hot(labels[known], count)
-    claimed = votes.sum(1) >= np.maximum(0.5, 0.25 * posteriors.sum(0) * known.mean())
-    given = posteriors[:, claimed] @ (votes[claimed] / votes[claimed].sum(1, keepdims=True))
+    votes = responsibilities[known].T @ one_hot(labels[known], count)
+    claimed = votes.sum(1) >= np.maximum(0.5, 0.25 * responsibilities.sum(0) * known.mean())
+    given = responsibilities[:, claimed] @ (votes[claimed] / votes[claimed].sum(1, keepdims=True))
     free = np.flatnonzero(~claimed)
-    free = free[np.argsort(-posteriors.sum(0)[free], kind="stable")][: None if most is None else max(0, most - count)]
-    posteriors = np.hstack([given, posteriors[:, free]])
-    posteriors[known] = one_hot(labels[known], posteriors.shape[1])
-    return learner.fit(posteriors, STEPS // 2, labels).argmax(1)
+    free = free[best(responsibilities.sum(0)[free], None)][: None if limit is None else max(0, limit - count)]
+    responsibilities = np.hstack([given, responsibilities[:, free]])
+    responsibilities[known] = one_hot(labels[known], responsibilities.shape[1])
+    return em.fit(responsibilities, STEPS // 2, labels).argmax(1)

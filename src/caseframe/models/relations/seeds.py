@@ -10,7 +10,8 @@ import polars as pl
 
 from caseframe.errors import CaseframeError
 from caseframe.io.files import open_text
-from caseframe.models.preferences.lexicon import near_spellings
+from caseframe.io.spelling import suggestion
+from caseframe.learning.counting import commonest
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +37,10 @@ def read_seeds(source: str | None) -> Seeds:
 
 def seeded(pairs: pl.DataFrame, phrases: pl.Series, seeds: Seeds, tokens: pl.DataFrame) -> pl.Series:
     """The relation of each pair whose phrase is a seed, as typed or in lemmas. Auxiliaries and articles don't count."""
-    words = tokens.select(pl.col("form", "lemma").str.to_lowercase(), "upos").group_by(pl.all()).len()
-    words = words.sort("len", "lemma", "upos").unique("form", keep="last")
-    lemmas, idle = (
-        dict(words.select("form", "lemma").rows()),
-        set(words.filter(pl.col("upos").is_in(["AUX", "DET"]))["form"]),
-    )
+    words = commonest(tokens.with_columns(pl.col("form", "lemma").str.to_lowercase()), "form", "lemma", "upos")
+    words = words.unique("form", keep="first")
+    lemmas = dict(words.select("form", "lemma").rows())
+    idle = set(words.filter(pl.col("upos").is_in(["AUX", "DET"]))["form"])
     idle |= {lemmas[word] for word in idle}
 
     def bare(phrase: str) -> str:
@@ -56,12 +55,8 @@ def seeded(pairs: pl.DataFrame, phrases: pl.Series, seeds: Seeds, tokens: pl.Dat
             found = [form for form in (typed, " ".join(lemmas.get(w, w) for w in typed.split())) if form in present]
             names |= dict.fromkeys(found, name)
             if not found:
-                near = ", ".join(near_spellings(typed, present))
-                log.warning(f"No pair is linked by the seed '{phrase}'." + f" Did you mean {near}?" * bool(near))
-    by_link, by_phrase = (
-        column.replace_strict(names, default=None, return_dtype=pl.String) for column in (links, spelt)
-    )
+                log.warning(f"No pair is linked by the seed '{phrase}'. {suggestion(typed, present)}".strip())
+    by_link, by_phrase = (own.replace_strict(names, default=None, return_dtype=pl.String) for own in (links, spelt))
+    relation = pl.coalesce(by_link, pl.when("given").then(by_phrase))
     # A seed says which way its relation points.
-    return pairs.select(
-        pl.when(~pl.col("flipped")).then(pl.coalesce(by_link, pl.when("given").then(by_phrase)))
-    ).to_series()
+    return pairs.select(pl.when(~pl.col("flipped")).then(relation)).to_series()

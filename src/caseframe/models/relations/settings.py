@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 from caseframe.learning.parts import Decoder, Encoder
-from caseframe.models.settings import MAXIMA, check_methods, check_settings
+from caseframe.models.settings import Settings
 
 RelationMethod = Literal["mixture", "rescal", "selectional", "hybrid", "dirt", "rel-lda", "types"]
 Losses = Literal["simon", "paper"]
 NETWORKS = ("rescal", "selectional", "hybrid")
-MAX_RELATIONS = MAXIMA["relations"]
+NEEDS: dict[str, tuple[str, ...]] = dict.fromkeys(("priors", "labelled", "start"), ("mixture", *NETWORKS))
+NEEDS |= {"pretrained": ("mixture",), "encoder": NETWORKS, "decoders": NETWORKS}
 
 
 @dataclass(frozen=True, kw_only=True)
-class RelationSettings:
+class RelationSettings(Settings):
     """How to learn relations.
 
     relations: the most relations to make. By default the corpus decides, or for the published methods, 100.
@@ -25,22 +26,16 @@ class RelationSettings:
     encoder, decoders: parts to use instead of those of the paper's model.
     """
 
+    needs = NEEDS
     method: RelationMethod = "mixture"
-    seed: int = 0
     relations: int | None = None
     priors: str | None = None
     labelled: str | None = None
-    passes: int | None = None
-    pretrained: str | None = None
-    start: str | None = None
     losses: Losses = "simon"
     encoder: Encoder | None = None
     decoders: tuple[Decoder, ...] | None = None
 
     def __post_init__(self) -> None:
-        check_settings(self, RelationMethod, {"seed": 0, "passes": 0, "relations": 1})
         if self.priors == "none":
             object.__setattr__(self, "priors", None)
-        needs: dict[str, tuple[str, ...]] = dict.fromkeys(("priors", "labelled", "start"), ("mixture", *NETWORKS))
-        needs |= {"pretrained": ("mixture",), "encoder": NETWORKS, "decoders": NETWORKS}
-        check_methods(self, needs)
+        super().__post_init__()

@@ -2,9 +2,9 @@
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from caseframe.learning.features import values
+from caseframe.learning.linalg import indicators
 from caseframe.models.srl.labellers import Lookup
 
 MERGED_SCHEMA = pl.Schema(dict.fromkeys(("verb", "key", "role"), pl.String))
@@ -23,31 +23,22 @@ def syntactic_function() -> Lookup:
 def split_merge(instances: pl.DataFrame) -> Lookup:
     """Split each verb's arguments by syntax, and merge the clusters that have like words and seldom share an event."""
     keyed = instances.select("verb", "word", "class", "event", key=values(instances, SPLIT_KEY))
-    sized = keyed.with_columns(size=pl.len().over("verb", "key")).sort(
-        "verb", "size", "key", descending=[False, True, False]
-    )
+    sized = keyed.sort("verb", -pl.len().over("verb", "key").cast(pl.Int64), "key")
     coded = sized.with_columns(pl.col("word", "class", "event").rank("dense").over("verb") - 1)
     rows = []
     for (verb,), table in coded.group_by("verb", maintain_order=True):
         cluster = table["key"].rle_id().to_numpy()
         keys, kept = table["key"].unique(maintain_order=True), cluster < MAX_CLUSTERS
         if len(keys) > 1:
-            words, classes, events = (
-                profile(cluster[kept], table[n].to_numpy()[kept]) for n in ("word", "class", "event")
-            )
+            counts = (indicators(cluster[kept], table[name].to_numpy()[kept]) for name in ("word", "class", "event"))
+            words, classes, events = ((own @ own.T).toarray().astype(float) for own in counts)
             target = merge(words, classes, events, np.bincount(cluster[kept]).astype(float))
             rows += [(verb, keys[n], keys[int(into)]) for n, into in enumerate(target) if into != n]
     return Lookup(SPLIT_KEY, pl.DataFrame(rows, schema=MERGED_SCHEMA, orient="row"))
 
 
-def profile(cluster: np.ndarray, value: np.ndarray) -> np.ndarray:
-    """The dot products of the clusters' counts of values."""
-    counts = sparse.csr_array((np.ones(len(cluster)), (cluster, value)))
-    return (counts @ counts.T).toarray()
-
-
 def merge(words: np.ndarray, classes: np.ndarray, events: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The cluster that each ends up in. They come largest first, and a smaller one joins a larger."""
+    """The cluster that each ends up in, from the dot products of their counts. A smaller one joins a larger."""
 
     def cosines(products: np.ndarray) -> np.ndarray:
         lengths = np.sqrt(products.diagonal())

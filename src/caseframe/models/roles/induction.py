@@ -1,19 +1,21 @@
 """The methods that learn roles by reconstruction, with or without labels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.instances import IS_LABELLED, in_turn, numbered
+from caseframe.annotation.instances import IS_LABELLED, numbered
+from caseframe.annotation.tables import Annotation
 from caseframe.errors import CaseframeError
+from caseframe.learning.counting import commonest
 from caseframe.learning.features import Vocabulary
-from caseframe.learning.parts import VECTORS, Bilinear, LogLinear, Prototypes
-from caseframe.learning.reconstruction import Reconstruction
+from caseframe.learning.parts import Bilinear, LogLinear, Prototypes
 from caseframe.learning.reconstruction_training import UNLABELLED, Objective, Schedule, reconstruct
 from caseframe.models.roles.settings import RoleSettings
-from caseframe.models.srl.labellers import Labeller, Layer, apply, as_name
+from caseframe.models.srl.labellers import Labeller, Layer, apply, as_name, folded
 from caseframe.models.srl.words import word_vectors
 
 # Passes are chosen to make about this many updates of one argument each.
@@ -36,7 +38,7 @@ PAPER = Objective(
     divergence=0.2,
     repetition=30,
 )
-PAPER_SCHEDULE = Schedule(passes=1, batch=256, least=2, table_rate=0.03, dense_rate=0.003)
+PAPER_SCHEDULE = Schedule(passes=1, batch=256, min_count=2, table_rate=0.03, dense_rate=0.003)
 # `role` is the induced role.
 SUPERVISED_FEATURES = (
     *(("role",), ("kind",), ("position",), ("word",), ("kind", "word"), ("kind", "class"), ("relation",)),
@@ -52,7 +54,7 @@ MAX_REPEATED = 0.03
 class Task:
     settings: RoleSettings
     instances: pl.DataFrame
-    text: list[pl.DataFrame]
+    text: Iterable[Annotation]
     random: np.random.Generator
 
     @cached_property
@@ -77,26 +79,14 @@ def refine(task: Task, layer: Layer, instances: pl.DataFrame, labels: np.ndarray
     if not (passes := task.passes(UPDATES)):
         return layer
     objective = task.customised(DEFAULT if labels is None else AFTER_LABELS)
-    prior, schedule = layer.logits(instances), Schedule(passes=passes, least=1 + instances.height // 300_000)
+    prior, schedule = layer.logits(instances), Schedule(passes=passes, min_count=1 + instances.height // 300_000)
     stage = reconstruct(objective, instances, prior, schedule, task.random, vectors=task.vectors, labels=labels)
     return replace(layer, stages=(*layer.stages, folded(stage)))
 
 
-def folded(stage: Reconstruction) -> Reconstruction:
-    """The same model, smaller and faster: each word's vector becomes its product with the prototypes."""
-    if [type(part) for part in (stage.encoder, *stage.decoders)] != [LogLinear, Prototypes]:
-        return stage
-    products = stage.weights[VECTORS] @ stage.weights["prototypes"]
-    return replace(
-        stage, weights=stage.weights | {VECTORS: products, "prototypes": np.eye(products.shape[1], dtype=np.float32)}
-    )
-
-
 def train_paper(task: Task) -> Layer:
-    flat, vectors = (
-        np.zeros((task.instances.height, len(PAPER_ROLES))),
-        task.vectors if task.settings.decoders or task.settings.encoder else None,
-    )
+    flat = np.zeros((task.instances.height, len(PAPER_ROLES)))
+    vectors = task.vectors if task.settings.decoders or task.settings.encoder else None
     schedule = replace(PAPER_SCHEDULE, passes=task.passes(UPDATES // 2))
     stage = reconstruct(task.customised(PAPER), task.instances, flat, schedule, task.random, vectors=vectors)
     layer = Layer(tuple(map(str, PAPER_ROLES)), PAPER_ROLES, (stage,))
@@ -105,18 +95,14 @@ def train_paper(task: Task) -> Layer:
 
 def typical_names(layer: Layer, instances: pl.DataFrame) -> tuple[str, ...]:
     """Each role's commonest position and fillers, as in `subject(we,they)`."""
-
-    def commonest(column: str, count: int) -> pl.Expr:
-        counts = pl.col(column).sort().value_counts(name="n").struct
-        return (
-            counts.field(column)
-            .sort_by(-counts.field("n").cast(pl.Int64), counts.field(column))
-            .head(count)
-            .str.join(",")
-        )
-
-    name = as_name(pl.format("{}({})", commonest("position", 1), commonest("word", 2)))
-    found = dict(apply([layer], instances).group_by("role").agg(name.alias("name")).iter_rows())
+    labelled = apply([layer], instances)
+    positions, words = (
+        commonest(labelled, "role", column).group_by("role").agg(pl.col(column).head(size).str.join(","))
+        for column, size in (("position", 1), ("word", 2))
+    )
+    found = dict(
+        positions.join(words, on="role").select("role", as_name(pl.format("{}({})", "position", "word"))).rows()
+    )
     names = [found.get(role, "unused") for role in layer.roles]
     return tuple(f"{name}{names[:n].count(name) + 1}" if name in names[:n] else name for n, name in enumerate(names))
 
@@ -134,6 +120,6 @@ def supervise(task: Task, guides: list[Labeller], labelled: pl.DataFrame) -> Lay
     flat = np.zeros((labelled.height, len(roles)))
     stage = reconstruct(SUPERVISED, labelled, flat, SUPERVISED_SCHEDULE, task.random, labels=labels)
     unlabelled = apply(guides, task.instances)
-    both = numbered(in_turn([unlabelled, labelled.drop("label")]))
+    both = numbered(pl.concat([unlabelled, labelled.drop("label")]))
     known = np.append(np.full(unlabelled.height, UNLABELLED), labels)
     return refine(task, Layer(tuple(roles), tuple(once.arg_true()), (stage,)), both, known)

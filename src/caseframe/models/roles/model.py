@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 import polars as pl
 
-from caseframe.annotation.corpus import Corpus
-from caseframe.annotation.instances import find_instances, numbered
-from caseframe.io.sentences import Parsed
-from caseframe.models.labelling import Labelling
-from caseframe.models.preferences.model import best
+from caseframe.annotation.instances import numbered
+from caseframe.annotation.tables import Annotation
+from caseframe.learning.arrays import best
+from caseframe.models.packing import Packer, Unpacker
 from caseframe.models.roles.settings import RoleSettings
-from caseframe.models.srl.labellers import Labeller, apply
-from caseframe.models.srl.priors import NONE
-from caseframe.models.srl.summary import Summary, find_lemma, with_examples
+from caseframe.models.srl.labellers import Labeller, apply, unpack_labeller
+from caseframe.models.srl.model import RoleLabelling, as_read
+from caseframe.models.srl.summary import find_lemma, with_examples
 
 COLUMNS = (
     *("document", "sentence", "predicate", "role", "argument", "confidence", "position"),
@@ -22,19 +22,13 @@ COLUMNS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Roles(Labelling):
-    """`corpus` supplies the examples of `show`."""
-
+class Roles(RoleLabelling):
     columns = COLUMNS
     settings: RoleSettings
-    language: str | None
     labellers: tuple[Labeller, ...] = field(repr=False)
-    summary: Summary | None = field(default=None, repr=False)
-    corpus: Corpus | None = None
-    role_names: Mapping[str, str] = field(default_factory=dict, repr=False)
 
-    def label_parsed(self, parsed: Parsed, language: str | None) -> pl.DataFrame:
-        instances = find_instances(parsed, language, neutral=self.settings.priors == NONE)
+    def label_instances(self, annotation: Annotation) -> pl.DataFrame:
+        instances = as_read(annotation, self.settings.priors, self.language).instances
         return self.shown(apply(self.labellers, numbered(instances)))
 
     def show(self, verb: str | None = None, *, top: int | None = 20) -> pl.DataFrame:
@@ -42,9 +36,14 @@ class Roles(Labelling):
 
         If the model has its corpus, an `example` follows, with the [argument] and the *verb* marked.
         """
-        assert self.summary is not None
         known = self.shown(self.summary.roles)
-        rows = known.filter(
-            pl.col("verb") == ("" if verb is None else find_lemma(verb, known["verb"], self.summary.forms))
-        )
+        rows = known.filter(verb="" if verb is None else find_lemma(verb, known["verb"], self.summary.forms))
         return with_examples(rows[best(rows["count"].to_numpy(), top)].drop("verb"), self.corpus)
+
+    def pack(self, packer: Packer) -> dict[str, Any]:
+        return {"labellers": [labeller.pack(packer) for labeller in self.labellers]} | self.pack_shared(packer)
+
+    @classmethod
+    def unpack(cls, entry: Mapping[str, Any], files: Unpacker) -> Self:
+        labellers = tuple(unpack_labeller(labeller, files) for labeller in entry["labellers"])
+        return cls(RoleSettings(**entry["settings"]), labellers, **cls.unpack_shared(entry, files))

@@ -1,18 +1,18 @@
 """The settings of a model of roles."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from caseframe.errors import CaseframeError
 from caseframe.learning.features import Template
 from caseframe.learning.parts import Decoder, Encoder
-from caseframe.models.settings import check_methods, check_settings
+from caseframe.models.settings import OWN_PARTS, Settings
 
 RoleMethod = Literal["prototypes", "paper", "syntax", "rule", "split-merge"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class RoleSettings:
+class RoleSettings(Settings):
     """How to learn roles.
 
     priors: `none`, `en`, `de` or a file. By default, the bundled file of the corpus's language.
@@ -24,25 +24,27 @@ class RoleSettings:
     encoder, decoders: parts to use instead of the method's own.
     """
 
+    needs = dict.fromkeys(("labelled", "pretrained", "start"), ("prototypes",)) | dict.fromkeys(
+        ("passes", *OWN_PARTS), ("prototypes", "paper")
+    )
     method: RoleMethod = "prototypes"
-    seed: int = 0
     priors: str | None = None
     labelled: str | None = None
-    passes: int | None = None
-    pretrained: str | None = None
-    start: str | None = None
     features: tuple[Template, ...] = ()
     encoder: Encoder | None = None
     decoders: tuple[Decoder, ...] | None = None
 
     def __post_init__(self) -> None:
-        check_settings(self, RoleMethod, {"seed": 0, "passes": 0})
         features = tuple((feature,) if isinstance(feature, str) else tuple(feature) for feature in self.features)
         object.__setattr__(self, "features", features)
-        needs = dict.fromkeys(("labelled", "pretrained", "start"), ("prototypes",))
-        needs |= dict.fromkeys(("passes", "features", "encoder", "decoders"), ("prototypes", "paper"))  # type: ignore[arg-type]
-        check_methods(self, needs)
+        super().__post_init__()
         if self.priors not in (None, "none") and self.method != "prototypes":
             raise CaseframeError(f"--method {self.method} uses no priors. Leave --priors out.")
         if self.features and self.encoder:
             raise CaseframeError("features belong to the built-in encoder. Give either features or an encoder.")
+
+    def check_start(self, start: Self) -> None:
+        if start.method != "prototypes":
+            raise CaseframeError(f"--start needs a model of --method prototypes, not {start.method}.")
+        if self.priors:
+            raise CaseframeError("The model given to --start brings its own priors. Leave --priors out.")

@@ -1,22 +1,24 @@
 """Writing roles into the columns of a CoNLL-U file."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
+from caseframe.annotation.tables import Annotation
 from caseframe.io import conllu, marks
-from caseframe.io.chunks import Chunk
-from caseframe.io.sentences import Parsed
+from caseframe.io.sentences import Parsed, Piece
 from caseframe.models.srl.labellers import as_name
 
 
-def layout_of(chunk: Chunk) -> tuple[str, ...]:
+def layout_of(chunk: Sequence[Piece]) -> tuple[str, ...]:
     """A file with marks keeps its own layout."""
     return chunk[0].columns if "marks" in chunk[0].columns else marks.SENSE_AFTER_TEN
 
 
-def with_roles(chunk: Chunk, parsed: Parsed, labelled: pl.DataFrame) -> str:
+def with_roles(annotation: Annotation, labelled: pl.DataFrame) -> str:
     """The chunk's own lines, or lines made from its tokens, with the roles in their last columns."""
-    layout = layout_of(chunk)
+    chunk, parsed, layout = annotation.chunk, annotation.parsed, layout_of(annotation.chunk)
     lines = conllu.whole_lines(chunk) if chunk[0].columns in (conllu.COLUMNS, layout) else plain_lines(parsed)
     rows = lines.str.contains(r"^\d+\t").arg_true()
     own = lines.gather(rows)
@@ -37,10 +39,8 @@ def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
         cells = marks.cells(tokens)
         texts, starts = cells["label"], np.flatnonzero(cells["column"] == 0)
         senses = texts.gather(starts)
-        predicates, unnamed = (
-            (~senses.is_in([marks.EMPTY, ""])).arg_true().to_numpy(),
-            (senses == marks.UNLABELLED).arg_true().to_numpy(),
-        )
+        predicates = np.flatnonzero(~senses.is_in([marks.EMPTY, ""]))
+        unnamed = np.flatnonzero(senses == marks.UNLABELLED)
     else:
         predicates = unnamed = np.unique(predicate)
         widths = 1 + np.bincount(sentence[predicates], minlength=sentence.max(initial=0) + 1)[sentence]

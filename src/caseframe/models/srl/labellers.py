@@ -1,17 +1,19 @@
 """From a table of arguments to a role and a confidence for each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
+from caseframe.learning.arrays import log_softmax
 from caseframe.learning.features import Template, values
-from caseframe.learning.parts import log_softmax, rivals
+from caseframe.learning.parts import VECTORS, LogLinear, Prototypes, rivals
 from caseframe.learning.reconstruction import Reconstruction, group_numbers
+from caseframe.models.packing import Packer, Unpacker, tuples
 
-Text = TypeVar("Text", pl.Expr, pl.Series)
+Strings = TypeVar("Strings", pl.Expr, pl.Series)
 # This role stands for one that only its position has, and is named after that.
 OWN = "own"
 # In logits: what it costs to take a role that another argument of the event surely has.
@@ -55,6 +57,9 @@ class Layer:
             confidence=pl.Series(posteriors[np.arange(len(best)), best]),
         )
 
+    def pack(self, packer: Packer) -> dict[str, Any]:
+        return {"roles": self.roles, "once": self.once, "stages": list(map(packer.stage, self.stages))}
+
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
@@ -68,11 +73,21 @@ class Lookup:
         found = keys.join(self.merged, on=["verb", "key"], how="left", maintain_order="left")
         return found.select(role=as_name(pl.coalesce("role", "key")), confidence=pl.lit(None, pl.Float32))
 
+    def pack(self, packer: Packer) -> dict[str, Any]:
+        packer.tables["merged"] = self.merged
+        return {"key": self.key}
+
 
 Labeller = Layer | Lookup
 
 
-def as_name(text: Text) -> Text:
+def unpack_labeller(entry: Mapping[str, Any], files: Unpacker) -> Any:
+    if "key" in entry:
+        return Lookup(tuples(entry["key"]), files.table("merged"))
+    return Layer(tuples(entry["roles"]), tuples(entry["once"]), tuple(map(files.stage, entry["stages"])))
+
+
+def as_name(text: Strings) -> Strings:
     return text.str.strip_chars().str.replace_all(r"\s+", "-")
 
 
@@ -83,3 +98,12 @@ def apply(labellers: Sequence[Labeller], instances: pl.DataFrame) -> pl.DataFram
             return instances.with_columns(role=pl.lit(None, pl.String), confidence=pl.lit(None, pl.Float32))
         instances = instances.with_columns(labeller.label(instances))
     return instances
+
+
+def folded(stage: Reconstruction) -> Reconstruction:
+    """The same model, smaller and faster: each word's vector becomes its product with the prototypes."""
+    if [type(part) for part in (stage.encoder, *stage.decoders)] != [LogLinear, Prototypes]:
+        return stage
+    products = stage.weights[VECTORS] @ stage.weights["prototypes"]
+    identity = np.eye(products.shape[1], dtype=np.float32)
+    return replace(stage, weights=stage.weights | {VECTORS: products, "prototypes": identity})

@@ -9,9 +9,8 @@ import polars as pl
 from caseframe.annotation.corpus import Corpus
 from caseframe.errors import CaseframeError
 from caseframe.io.sentences import spell_sentences
+from caseframe.io.spelling import suggestion, tidy
 from caseframe.learning.counting import Tally, add_up
-from caseframe.models.preferences.lexicon import near_spellings
-from caseframe.models.preferences.slots import tidy
 
 MAX_LISTED = 8
 USE_SCHEMA = pl.Schema({**dict.fromkeys(("verb", "role", "aspect", "value"), pl.Categorical()), "count": pl.Int64()})
@@ -31,6 +30,9 @@ class Summary:
     forms: pl.DataFrame
 
 
+NO_SUMMARY = Summary(pl.DataFrame(), pl.DataFrame())
+
+
 def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
     """From tables of arguments with their `verb`, `role`, `confidence`, `weight` and their sentence's `length`."""
     examples: list[pl.DataFrame] = []
@@ -40,13 +42,9 @@ def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
         examples.append(best_examples(table.select("verb", "role", *EXAMPLE, flaw=flaw)))
         if sum(part.height for part in examples[1:]) > examples[0].height:
             examples[:] = [best_examples(pl.concat(examples))]
-        voice = pl.when(pl.col("voice") == "passive", pl.col("kind").is_in(["subject", "object"])).then(
-            pl.lit("(passive)")
-        )
-        aspects = {
-            "realisations": pl.concat_str("position", voice, separator=" ", ignore_nulls=True),
-            "fillers": pl.col("word"),
-        }
+        passive = (pl.col("voice") == "passive") & pl.col("kind").is_in(["subject", "object"])
+        aspects = {"realisations": pl.when(passive).then(pl.col("position") + " (passive)").otherwise("position")}
+        aspects["fillers"] = pl.col("word")
         return pl.concat(
             table.group_by("verb", "role", aspect=pl.lit(name), value=value).agg(count=pl.col("weight").sum().round())
             for name, value in aspects.items()
@@ -56,22 +54,18 @@ def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
     overall = add_up((counts.with_columns(verb=pl.lit("")) for counts in tally), USE_SCHEMA)
     example = best_examples(pl.concat(examples))
     example = pl.concat([example, best_examples(example.with_columns(verb=pl.lit("")))]).drop("flaw")
-    roles = pl.concat(map(listed, itertools.chain(tally, [overall]))).join(example, on=["verb", "role"])
+    roles = pl.concat(map(with_lists, itertools.chain(tally, [overall]))).join(example, on=["verb", "role"])
     roles = roles.sort("verb", -pl.col("count"), "role")
     forms = forms.filter(pl.col("class") == "verb", pl.col("form") != pl.col("lemma"))
     return Summary(roles, forms.sort("form", -pl.col("count"), "lemma").select("form", "lemma"))
 
 
-def with_lengths(table: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
-    return table.join(tokens.group_by("sentence").len("length"), on="sentence", how="left", maintain_order="left")
-
-
 def best_examples(candidates: pl.DataFrame) -> pl.DataFrame:
-    least = candidates.filter(pl.col("flaw") == pl.col("flaw").min().over("verb", "role"))
-    return least.sort(EXAMPLE).unique(["verb", "role"], keep="first")
+    best = candidates.filter(pl.col("flaw") == pl.col("flaw").min().over("verb", "role"))
+    return best.sort(EXAMPLE).unique(["verb", "role"], keep="first")
 
 
-def listed(counts: pl.DataFrame) -> pl.DataFrame:
+def with_lists(counts: pl.DataFrame) -> pl.DataFrame:
     """The commonest values of each aspect, as one string."""
     count, aspect = pl.col("count"), pl.col("aspect")
     ordered = counts.with_columns(pl.col("value").cast(pl.String)).sort(-count, "value")
@@ -97,6 +91,5 @@ def find_lemma(verb: str, known: pl.Series, forms: pl.DataFrame) -> str:
     for lemma in (first, *forms.filter(pl.col("form") == first)["lemma"]):
         if lemma + space + rest in known:
             return lemma + space + rest
-    near = near_spellings(typed, known.unique().sort())
-    remedy = f"Did you mean {', '.join(near)}?" if near else "`label` works on unseen verbs too."
+    remedy = suggestion(typed, known.unique().sort(), "`label` works on unseen verbs too.")
     raise CaseframeError(f"The model's corpus does not have the verb '{verb}'. {remedy}")

@@ -1,54 +1,61 @@
 """Fixed vectors for the words of arguments, from their contexts in the corpus and any pretrained model."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from caseframe.annotation.instances import plain_words
-from caseframe.learning.counting import add_up
+from caseframe.annotation.tables import Annotation
+from caseframe.learning.arrays import Vectors
 from caseframe.learning.features import Vocabulary
-from caseframe.learning.vectors import context_vectors, pretrained_vectors, principal_components
+from caseframe.learning.linalg import context_vectors, indicators, principal_components
+from caseframe.learning.vectors import pretrained_vectors
+from caseframe.syntax.tree import head_rows
+from caseframe.syntax.words import plain_words
 
 DIMENSIONS = 64
 LENGTH = 3.0
 MAX_WORDS = 20_000
-CONTEXT_SCHEMA = pl.Schema({"word": pl.Categorical(), "context": pl.Categorical(), "count": pl.Int64()})
+COLUMNS = ("token", "head", "lemma", "deprel", "upos", "xpos", "feats")
 
 
-def contexts(tokens: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:
-    """Each use of a wanted word, with its head, its children, its neighbours and its tags."""
-    index, token, head = np.arange(tokens.height), tokens["token"].to_numpy(), tokens["head"].to_numpy()
-    parent, words = np.where(head == 0, index, index + head - token), plain_words(tokens["lemma"])
-    table = tokens.select("deprel", "upos", "xpos", "feats").with_columns(
-        word=words, head=words.gather(parent), head_class=tokens["upos"].gather(parent), side=np.sign(parent - index)
-    )
-    neighbours = [(pl.col(name).shift(step),) for name in ("word", "xpos") for step in (1, -1)]
-    own = [("deprel", "head"), ("deprel", "side", "head_class"), ("upos",), ("feats",), *neighbours]
-    kinds = [*(("word", parts) for parts in own), ("head", ("deprel", "word")), ("head", ("deprel",))]
-    table = table.with_columns(pl.concat_str(pl.lit(n), *parts).alias(str(n)) for n, (_, parts) in enumerate(kinds))
-    by_owner = {owner: table.filter(pl.col(owner).is_in(wanted.implode())) for owner in ("word", "head")}
-    pairs = pl.concat(by_owner[owner].select(word=owner, context=str(n)) for n, (owner, _) in enumerate(kinds))
-    return pairs.drop_nulls().group_by("word", "context").len("count")
+def codes(strings: pl.Series) -> np.ndarray:
+    """Each string's place among the distinct ones, in order."""
+    return strings.cast(pl.Enum(strings.unique().sort())).to_physical().to_numpy().astype(np.int32)
+
+
+def context_counts(tokens: pl.DataFrame, vocabulary: Vocabulary) -> sparse.csr_array:
+    """(words, contexts): each word with its head, its children, its neighbours and its tags."""
+    words, index = plain_words(tokens["lemma"]), np.arange(tokens.height)
+    parent = np.where(tokens["head"] == 0, index, head_rows(tokens)[:-1])
+    word, deprel, upos, xpos, feats = map(codes, (words, *tokens.select("deprel", "upos", "xpos", "feats")))
+    neighbours = [(np.roll(column, step),) for column in (word, xpos) for step in (1, -1)]
+    own = [(deprel, word[parent]), (deprel, np.sign(parent - index) + 1, upos[parent]), (upos,), (feats,), *neighbours]
+    [row], blocks = vocabulary.rows(words.rename("word").to_frame()), []
+    for rows, parts in [*((row, parts) for parts in own), (row[parent], (deprel, word)), (row[parent], (deprel,))]:
+        context = np.ravel_multi_index([part[rows > 0] for part in parts], sizes := [part.max() + 1 for part in parts])
+        counts = indicators(rows[rows > 0], context, (len(vocabulary), math.prod(map(int, sizes))))
+        _, columns, spread = np.unique(counts.indices, return_inverse=True, return_counts=True)
+        blocks.append(
+            sparse.csr_array((counts.data, columns, counts.indptr), (len(vocabulary), len(spread)))[:, spread > 1]
+        )
+    return sparse.hstack(blocks, format="csr")
 
 
 def word_vectors(
-    instances: pl.DataFrame,
-    text: Iterable[pl.DataFrame],
+    wanted: pl.DataFrame,
+    text: Iterable[Annotation],
     pretrained: str | None,
     random: np.random.Generator,
-    most: int = MAX_WORDS,
-) -> tuple[Vocabulary, np.ndarray]:
-    frequent = instances["word"].value_counts().sort("count", "word", descending=True).head(most)
-    vocabulary = Vocabulary.of(frequent, [("word",)])
-    words = vocabulary.entries["value"]
-    counts = add_up((contexts(tokens, words) for tokens in text), CONTEXT_SCHEMA).filter(pl.len().over("context") > 1)
-    [rows] = vocabulary.rows(counts.select(pl.col("word").cast(pl.String)))
-    columns = counts["context"].cast(pl.String).rank("dense").to_numpy()
-    shape = (len(vocabulary), int(columns.max(initial=0)) + 1)
-    vectors = context_vectors(sparse.csr_array((counts["count"].sqrt(), (rows, columns)), shape), DIMENSIONS, random)
+    max_size: int = MAX_WORDS,
+) -> tuple[Vocabulary, Vectors]:
+    """For the commonest values of the column `word`."""
+    vocabulary = Vocabulary.of(wanted, [("word",)], max_size=max_size)
+    tokens = pl.concat(chunk.scan("tokens").select(COLUMNS).collect() for chunk in text)
+    vectors = context_vectors(context_counts(tokens, vocabulary).sqrt(), DIMENSIONS, random)
     if pretrained:
-        more = principal_components(pretrained_vectors(pretrained, words.to_list()), DIMENSIONS)
+        more = principal_components(pretrained_vectors(pretrained, vocabulary.entries["value"].to_list()), DIMENSIONS)
         vectors = np.hstack([vectors, np.pad(more, ((1, 0), (0, 0)))])
     return vocabulary, LENGTH * vectors

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from caseframe.learning.arrays import best, unit_rows
+from caseframe.learning.linalg import pmi_matrix
 from caseframe.models.preferences.examples import pairs, slot_pairs
 from caseframe.models.preferences.scorer import Floats, Ids, Scorer, Weights
 from caseframe.models.preferences.slots import CLASSES, HEADS
@@ -65,20 +67,6 @@ def unpack(weights: Weights, name: str) -> Any:
     return matrix
 
 
-def scale_rows(matrix: Any, sizes: Any) -> Any:
-    return sparse.diags_array(1 / np.maximum(sizes, 1e-12)) @ matrix
-
-
-def unit_pmi(counts: Any, contexts: int) -> Any:
-    """Positive PMI with the most frequent `contexts`, in rows of length one."""
-    counts = counts.tocoo()
-    rows, columns = counts.sum(axis=1), counts.sum(axis=0)
-    values = np.maximum(np.log(counts.data * rows.sum() / (rows[counts.row] * columns[counts.col])), 0)
-    frequent = np.argsort(-columns, kind="stable")[:contexts]
-    pmi = sparse.csr_array((values, (counts.row, counts.col)), shape=counts.shape)[:, frequent]
-    return scale_rows(pmi, np.sqrt(pmi.multiply(pmi).sum(axis=1)))
-
-
 def train(task: Task) -> Trained:
     lexicon, weights = task.lexicon, task.priors(task.examples)
     # A noun has one vector, from all the slots that it fills, so number the words by class and key.
@@ -90,12 +78,12 @@ def train(task: Task) -> Trained:
         heads, arguments = seen.ids.T
         counts = sparse.csr_array((seen.counts, (heads, arguments)), shape=(size, size))
         own = counts[lexicon.ids(head)][:, lexicon.ids(slot)]
-        weights |= pack(f"seen.{slot}", scale_rows(own, own.sum(axis=1)))
+        weights |= pack(f"seen.{slot}", sparse.diags_array(1 / own.sum(axis=1).clip(1e-12)) @ own)
         as_argument.append(sparse.csr_array((seen.counts, (word[arguments], heads)), shape=(size, size)))
         as_head.append(sparse.csr_array((seen.counts, (word[heads], arguments)), shape=(size, size)))
     contexts = sparse.hstack([*as_argument, *as_head], format="csr")
     for slot in lexicon.tables:
         members = np.unique(word[(classes == CLASSES[slot]).to_numpy()])
-        vectors = unit_pmi(contexts[members], task.dimensions)
+        vectors = unit_rows(pmi_matrix(own := contexts[members])[:, best(own.sum(axis=0), task.dimensions)])
         weights |= pack(f"vectors.{slot}", vectors[np.searchsorted(members, word[lexicon.ids(slot)])])
     return Trained(weights)

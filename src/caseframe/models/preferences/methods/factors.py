@@ -6,10 +6,12 @@ ntf: a least-squares factorisation of positive PMI (Van de Cruys 2009).
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from caseframe.learning.linalg import indicators, positive_pmi
 from caseframe.models.preferences.examples import Examples
 from caseframe.models.preferences.scorer import Floats, Ids, Scorer
 from caseframe.models.preferences.slots import HEADS
@@ -69,17 +71,18 @@ def blocks(task: Task, examples: list[Examples]) -> Iterator[tuple[dict[str, Ids
 
 def add_rows(totals: Floats, rows: Ids, values: Floats) -> None:
     """`np.add.at`, ten times faster."""
-    from scipy import sparse
-
     distinct, places = np.unique(rows, return_inverse=True)
-    totals[distinct] += sparse.csr_array((np.ones(len(rows), np.float32), (places, np.arange(len(rows))))) @ values
+    totals[distinct] += indicators(places, np.arange(len(rows))) @ values
 
 
 def train_latent_classes(task: Task) -> Trained:
     expected = random_factors(task)
     with progress("Training", "passes", task.passes) as bar:
         for _ in range(task.passes):
-            factors, expected = normalised(expected), {s: np.full_like(e, CLASS_SMOOTHING) for s, e in expected.items()}
+            factors, expected = (
+                distributions(expected),
+                {s: np.full_like(e, CLASS_SMOOTHING) for s, e in expected.items()},
+            )
             for rows, counts in blocks(task, task.examples):
                 (head, heads), *arguments = rows.items()
                 joint = factors[head][heads] * math.prod(factors[slot][words] for slot, words in arguments)
@@ -88,18 +91,19 @@ def train_latent_classes(task: Task) -> Trained:
                     add_rows(expected[slot], words, joint)
             bar.update()
     classes = next(iter(expected.values())).sum(axis=0)
-    weights = {f"factors.{slot}": factors for slot, factors in normalised(expected).items()}
+    weights = {f"factors.{slot}": factors for slot, factors in distributions(expected).items()}
     return Trained(weights | {"classes": classes / classes.sum()} | task.priors(task.examples))
 
 
-def normalised(expected: FactorsBySlot) -> FactorsBySlot:
+def distributions(expected: FactorsBySlot) -> FactorsBySlot:
     """p(k | head) and p(argument | k), from expected counts."""
     return {slot: counts / counts.sum(axis=int(slot in HEADS), keepdims=True) for slot, counts in expected.items()}
 
 
 def train_factors(task: Task) -> Trained:
     """Multiplicative updates, one slot at a time. Each set of slots is a tensor, and they share their factors."""
-    tensors, factors = list(map(positive_pmi, task.examples)), random_factors(task)
+    tensors = [replace(group, counts=positive_pmi(group.ids.T, group.counts)) for group in task.examples]
+    factors = random_factors(task)
     with progress("Training", "passes", task.passes) as bar:
         for _ in range(task.passes):
             for slot, current in factors.items():
@@ -118,9 +122,3 @@ def train_factors(task: Task) -> Trained:
                 factors = {slot: factors[slot] * (mean / norms[slot]) for slot in factors}
             bar.update()
     return Trained({f"factors.{slot}": values for slot, values in factors.items()} | task.priors(task.examples))
-
-
-def positive_pmi(group: Examples) -> Examples:
-    shares = group.counts / group.counts.sum()
-    independent = math.prod(np.bincount(ids, shares)[ids] for ids in group.ids.T)
-    return Examples(group.slots, group.ids, np.maximum(np.log(shares / independent), 0))

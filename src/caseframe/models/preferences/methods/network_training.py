@@ -8,8 +8,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from caseframe.learning.linalg import principal_components
 from caseframe.learning.loop import Arrays, Batch, Optimiser, Parameters, Trainer
-from caseframe.learning.vectors import pretrained_vectors, principal_components
+from caseframe.learning.vectors import pretrained_vectors
 from caseframe.models.preferences.batches import suitable_batch, train_network
 from caseframe.models.preferences.lexicon import Lexicon
 from caseframe.models.preferences.methods.networks import network

@@ -16,9 +16,10 @@ from typing import Any
 
 import numpy as np
 
+from caseframe.learning.arrays import log_sum_exp
 from caseframe.models.preferences.examples import slot_pairs
 from caseframe.models.preferences.lexicon import Lexicon
-from caseframe.models.preferences.scorer import Floats, Ids, Scorer, Weights, interactions, log_sum_exp
+from caseframe.models.preferences.scorer import Floats, Ids, Scorer, Weights, interactions
 from caseframe.models.preferences.slots import HEADS, TUPLE_SLOTS
 
 HEADS_AT_ONCE = 128
@@ -102,7 +103,9 @@ def normalisers(weights: Weights, lexicon: Lexicon) -> dict[str, Floats]:
     for head, slot in slot_pairs(lexicon):
         heads, words = (model.project(name, lexicon.ids(name)) for name in (head, slot))
         parts = np.array_split(heads, 1 + len(heads) // HEADS_AT_ONCE)
-        found[f"normaliser.{slot}"] = np.concatenate([log_sum_exp(p @ words.T + model.log_prior(slot)) for p in parts])
+        found[f"normaliser.{slot}"] = np.vstack([log_sum_exp(np, p @ words.T + model.log_prior(slot)) for p in parts])[
+            :, 0
+        ]
     return found
 
 

@@ -21,9 +21,11 @@ import numpy as np
 from jax import Array
 from scipy import sparse
 
+from caseframe.learning.arrays import unit_rows
+from caseframe.learning.linalg import context_vectors, principal_components
 from caseframe.learning.loop import Arrays, Batch, Optimiser, Parameters, Trainer
-from caseframe.learning.sampling import draw_evenly
-from caseframe.learning.vectors import context_vectors, nearness, pretrained_vectors, principal_components
+from caseframe.learning.sampling import systematic_sample
+from caseframe.learning.vectors import pretrained_vectors
 from caseframe.models.preferences.batches import suitable_batch, train_network
 from caseframe.models.preferences.examples import Examples
 from caseframe.models.preferences.methods.product import NO_EMPHASIS, Product, normalisers, partner
@@ -115,16 +117,18 @@ def make_batch(tables: list[str], recipe: Recipe, slots: tuple[str, ...], ids: I
     return Batch({name: list(ids.T) for name in tables}, data)
 
 
-def pretrained_features(task: Task, source: str) -> Floats:
-    """A word's pretrained vector, and its nearness to other words: a linear map can't single out a small class."""
+def vector_features(task: Task, source: str) -> Floats:
+    """A word's pretrained vector, and a Gaussian kernel with some others: a linear map can't single out a class."""
     vectors = pretrained_vectors(source, task.lexicon.words["word"].to_list())
     components = principal_components(vectors, min(PRETRAINED_FEATURES, vectors.shape[1]))
     uses = np.sum(list(task.frequencies(task.examples).values()), axis=0)
-    landmarks = components[draw_evenly(np.sqrt(uses), LANDMARKS, task.random)]
-    return PRETRAINED_SCALE * np.hstack([components, nearness(components, landmarks)])
+    landmarks = components[systematic_sample(np.sqrt(uses), LANDMARKS, task.random)]
+    kernel = unit_rows(np.exp(4 * components @ landmarks.T))
+    kernel = unit_rows((kernel - kernel.mean(axis=0)) * components.any(axis=1, keepdims=True))
+    return np.hstack([components, kernel]) * np.float32(PRETRAINED_SCALE)
 
 
-def corpus_features(task: Task, examples: list[Examples]) -> Floats:
+def context_features(task: Task, examples: list[Examples]) -> Floats:
     size = len(task.lexicon)
     contexts: dict[tuple[str, str], sparse.csr_array] = {}
     for group in examples:
@@ -141,7 +145,7 @@ def corpus_features(task: Task, examples: list[Examples]) -> Floats:
 
 def initial_parameters(task: Task, examples: list[Examples], recipe: Recipe) -> Parameters:
     size, source = task.dimensions, task.settings.pretrained
-    features = pretrained_features(task, source) if source else corpus_features(task, examples)
+    features = vector_features(task, source) if source else context_features(task, examples)
     uses = np.sum(list(task.frequencies(examples).values()), axis=0)
     uses *= sum(map(len, examples)) / sum(group.counts.sum() for group in examples)
     noise = 0.0 if task.start else INITIAL_NOISE

@@ -1,6 +1,5 @@
 """What the spaCy component finds in some Docs. They come as plain arrays, so that another process can do the work."""
 
-import itertools
 import os
 import pickle
 import signal
@@ -14,16 +13,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.events import find_events
-from caseframe.annotation.limits import overlong_lists
+from caseframe.annotation.tables import Annotation, annotate
 from caseframe.errors import CaseframeError
 from caseframe.io.parser import token_table
+from caseframe.io.reading import Reading
 from caseframe.io.sentences import Parsed
 from caseframe.model import Model, load
 from caseframe.models.preferences.slots import TUPLE_SLOTS
 
-EVENT = ["sentence", "predicate_token"]
-ARGUMENT = [*EVENT, "argument_token"]
+KEY = ["sentence", "predicate_token"]
+ARGUMENT = [*KEY, "argument_token"]
 SCORED = ("subject", "object", "recipient", "oblique")
 
 # A Doc's `events` and `relations`.
@@ -31,7 +30,7 @@ Findings = dict[str, list[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
-class Annotator:
+class Finder:
     model: Model
     language: str | None
 
@@ -41,41 +40,32 @@ class Annotator:
         starts, edges = (tokens["token"] == 1).arg_true().to_numpy(), np.cumsum([0, *map(len, arrays)])
         owner = np.searchsorted(edges, starts, side="right") - 1
         first = (starts - edges[owner] - 1).tolist()
-        sentences = tokens[starts].select(
-            "sentence", "line", source=pl.lit("Doc"), document=pl.lit("Doc"), metadata=pl.lit("{}")
-        )
-        parsed = Parsed(sentences, tokens)
-        for fault in overlong_lists(parsed, self.language).values():
-            raise CaseframeError(fault)
+        about = {"source": pl.lit("Doc"), "document": pl.lit("Doc"), "metadata": pl.lit("{}")}
+        parsed = Parsed(tokens[starts].select("sentence", "line", **about), tokens)
+        annotation = annotate([], parsed, Reading(language=self.language))
         found: list[Findings] = [{"events": [], "relations": []} for _ in arrays]
-        for (n, verb), rows in itertools.groupby(
-            self.arguments(parsed).rows(named=True), lambda r: [r[k] for k in EVENT]
-        ):
-            arguments = list(rows)
+        for (n, verb), arguments in self.arguments(annotation).rows_by_key(KEY, named=True).items():
             event = {name: arguments[0][name] for name in ("predicate", "negated", "modal", "passive", "frame")}
             kept = ("argument", "slot", "preposition", "role", "score")
-            listed = [
-                {"token": first[n] + row["argument_token"], **{name: row[name] for name in kept}} for row in arguments
-            ]
+            listed = [{"token": first[n] + a["argument_token"], **{name: a[name] for name in kept}} for a in arguments]
             found[owner[n]]["events"].append({"token": first[n] + verb, **event, "arguments": listed})
         if "relations" in self.model.parts:
-            for row in self.model.relations.table(parsed, self.language).drop_nulls("cluster").rows(named=True):
+            for row in self.model.relations.table(annotation).drop_nulls("cluster").rows(named=True):
                 shift = first[row["sentence"]] + 1
                 spans = {side: [shift + row[f"{side}_start"], shift + row[f"{side}_end"]] for side in ("head", "tail")}
-                found[owner[row["sentence"]]]["relations"].append(
-                    {"relation": row["cluster"], "confidence": row["confidence"], **spans}
-                )
+                fact = {"relation": row["cluster"], "confidence": row["confidence"], **spans}
+                found[owner[row["sentence"]]]["relations"].append(fact)
         return found
 
-    def arguments(self, parsed: Parsed) -> pl.DataFrame:
+    def arguments(self, annotation: Annotation) -> pl.DataFrame:
         """The events' rows, with whichever of `frame`, `role` and `score` the model can give."""
-        model, table = self.model, find_events(parsed, self.language).filter(pl.col("slot") != "adjective")
+        model, table = self.model, annotation.events.filter(pl.col("slot") != "adjective")
         table = table.with_columns(
             frame=pl.lit(None, pl.String), role=pl.lit(None, pl.String), score=pl.lit(None, pl.Float32)
         )
         for name, column in (("frames", "frame"), ("roles" if "roles" in model.parts else "frames", "role")):
             if name in model.parts:
-                labelled = getattr(model, name).label_parsed(parsed, self.language)
+                labelled = getattr(model, name).label_instances(annotation)
                 table = table.update(labelled.select(*ARGUMENT, column).unique(ARGUMENT), on=ARGUMENT)
         if "preferences" not in model.parts:
             return table
@@ -86,8 +76,8 @@ class Annotator:
         return table.with_columns(score=pl.when(scored).then(model.preferences.score_columns(words)["score"]))
 
 
-class RemoteAnnotator:
-    """An `Annotator` in a fresh process, for one that was forked: there, Polars would wait for threads that are gone.
+class RemoteFinder:
+    """A `Finder` in a fresh process, for one that was forked: there, Polars would wait for threads that are gone.
 
     It is no child of `multiprocessing`, which would wait for it at exit. It ends when its standard input does.
     """
@@ -113,10 +103,10 @@ class RemoteAnnotator:
 
 def serve(model: str, language: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    annotate = Annotator(load(model), language or None)
+    find = Finder(load(model), language or None)
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         try:
-            reply: object = annotate(*pickle.load(sys.stdin.buffer))
+            reply: object = find(*pickle.load(sys.stdin.buffer))
         except CaseframeError as error:
             reply = error
         with open(sys.stdout.fileno(), "wb", closefd=False) as replies:

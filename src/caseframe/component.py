@@ -13,7 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from caseframe.errors import CaseframeError
-from caseframe.integrations.annotating import Annotator, RemoteAnnotator
+from caseframe.findings import Finder, RemoteFinder
 from caseframe.io.parser import ATTRIBUTES, STRINGS
 from caseframe.model import ENGLISH, load
 
@@ -33,13 +33,13 @@ def key_of(name: str) -> Any:
     return "._.", name, None, None
 
 
-def layout_of(doc: Doc) -> bytes:
+def positions_of(doc: Doc) -> bytes:
     return doc.to_array(["IDX", "LENGTH"]).astype("<u4").tobytes()
 
 
 def renumber(doc: Doc) -> None:
     """After `retokenize`, point to the tokens that now hold the same characters. Of a split word, to its head."""
-    if doc.user_data.get(LAYOUT, layout := layout_of(doc)) == layout:
+    if doc.user_data.get(LAYOUT, layout := positions_of(doc)) == layout:
         return
     starts, lengths = np.frombuffer(doc.user_data[LAYOUT], "<u4").reshape(-1, 2).T.tolist()
 
@@ -63,7 +63,7 @@ def get_list(name: str, doc: Doc) -> list[dict[str, Any]] | None:
 
 def set_list(name: str, doc: Doc, entries: list[dict[str, Any]]) -> None:
     renumber(doc)
-    doc.user_data.update({key_of(name): entries, LAYOUT: layout_of(doc)})
+    doc.user_data.update({key_of(name): entries, LAYOUT: positions_of(doc)})
 
 
 def event_at(token: Token) -> dict[str, Any]:
@@ -87,7 +87,7 @@ class Component:
     def __init__(self, model: str, language: str | None) -> None:
         self.settings = model, language
         # One for each process that has used this component.
-        self.annotators: dict[int, Annotator | RemoteAnnotator] = {IMPORTED_IN: Annotator(load(model), language)}
+        self.finders: dict[int, Finder | RemoteFinder] = {IMPORTED_IN: Finder(load(model), language)}
         for name in LISTS:
             Doc.set_extension(name, getter=partial(get_list, name), setter=partial(set_list, name), force=True)
         Token.set_extension("frame", getter=frame_of, force=True)
@@ -111,10 +111,10 @@ class Component:
     def annotate(self, docs: list[Doc]) -> None:
         if not all(doc.has_annotation(name) for doc in docs for name in ("DEP", "POS")):
             raise CaseframeError("The caseframe component needs a tagger and a parser before it in the pipeline.")
-        if os.getpid() not in self.annotators:
-            self.annotators[os.getpid()] = RemoteAnnotator(*self.settings)
+        if os.getpid() not in self.finders:
+            self.finders[os.getpid()] = RemoteFinder(*self.settings)
         arrays = [doc.to_array(ATTRIBUTES) for doc in docs]
         hashes = np.unique(np.concatenate(arrays)[:, : len(STRINGS)]).tolist()
         strings = {value: docs[0].vocab.strings[value] for value in hashes}
-        for doc, found in zip(docs, self.annotators[os.getpid()](arrays, strings), strict=True):
+        for doc, found in zip(docs, self.finders[os.getpid()](arrays, strings), strict=True):
             doc._.events, doc._.relations = found["events"], found["relations"]

@@ -1,0 +1,97 @@
+"""The table of mentions: a row for each noun, pronoun, number and named entity, at the token that heads it.
+
+word, text       its lemma or whole name, and its short phrase as written
+nested           whether it only modifies the next noun, as in "the mill owner"
+parent, preposition     the token that it depends on, and how
+type, name       those of a named entity: the tagger's, or those that a file gives with a pair
+"""
+
+import numpy as np
+import polars as pl
+
+from caseframe.annotation.arguments import Arguments
+from caseframe.io.opennre import SIDES
+from caseframe.io.sentences import ALIAS, SPACE
+from caseframe.syntax.schemes import NOMINALS
+from caseframe.syntax.schemes import Relation as R
+from caseframe.syntax.tree import Column, Tree
+from caseframe.syntax.words import joined, normalised
+
+MENTION_SCHEMA = pl.Schema(
+    {"sentence": pl.Int64(), "token": pl.Int32(), "parent": pl.Int32(), "nested": pl.Boolean()}
+    | dict.fromkeys(("class", "feats", "word", "text", "preposition", "type", "name"), pl.String())
+)
+QUOTES = list('"“”„')
+ENTITY = r"(?i)\b(?:NER?|name)=(?:(?<place>[BIESLU])-)?(?<type>[^|]+)"
+
+
+def mention_rows(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
+    tree, words, number = arguments.tree, arguments.words, arguments.tree.upos.among("NUM")
+    modifies = (tree.having(R.NAME, R.ADJECTIVE) & ~tree.verb) | (number & (abs(tree.index - tree.head) <= 2))
+    modifies &= tree.upos.among("NOUN PROPN NUM")[tree.head] & ~tree.having(R.CONJUNCT) & ~tree.governs(R.PREPOSITION)
+    heads, entity = tree.climb(modifies | (words.names != tree.index)), entity_at(tree, entities)
+    texts = joined(words.forms, words.forms, heads).scatter(words.aliased, words.lemmas.gather(words.aliased))
+    rows = np.flatnonzero((tree.upos.among(NOMINALS) & (heads == tree.index)) | entity["name"].is_not_null().to_numpy())
+    return tree.tokens.select("sentence", "token", "feats", pl.col("upos").alias("class"))[rows].with_columns(
+        *entity.select("type", "name")[rows],
+        word=words.spelt.gather(rows),
+        text=normalised(texts.gather(rows)),
+        nested=heads[rows] != rows,
+        parent=np.append(tree.tokens["token"].to_numpy(), 0)[tree.head[rows]],
+        preposition=words.prepositions(tree.preposition[rows]),
+    )
+
+
+def entity_at(tree: Tree, entities: pl.DataFrame) -> pl.DataFrame:
+    """For each token, the entity that it heads, or nulls."""
+    places = tree.tokens.select("sentence", root="token")
+    return pl.concat([places, places.clear(1)]).join(entities, ["sentence", "root"], "left", maintain_order="left")
+
+
+def entity_tags(tokens: pl.DataFrame) -> pl.DataFrame:
+    """Each token's `place` in its entity, by any of the usual schemes, and that entity's `type`."""
+    misc = Column(tokens["misc"])
+    tags = misc.values.str.extract_groups(ENTITY).struct.unnest().with_columns(pl.col("type").replace("O", None))
+    return tags[misc.codes[:-1]]
+
+
+def tagged_entities(tokens: pl.DataFrame) -> pl.DataFrame:
+    kind, place, token, form = map(pl.col, ("type", "place", "token", "form"))
+    opens = place.str.to_uppercase().is_in(["B", "S", "U"]) | kind.ne_missing(kind.shift()) | (token == 1)
+    inside = tokens.hstack(entity_tags(tokens)).with_columns(entity=opens.fill_null(False).cum_sum()).drop_nulls("type")
+    # spaCy takes an article and a possessive ending into the name.
+    article = (pl.col("upos") == "DET") & form.is_in(["the", "a", "an"]) & pl.col("entity").is_first_distinct()
+    edge = pl.col("entity").is_first_distinct() | pl.col("entity").is_last_distinct()
+    inside = inside.filter(~(article | (edge & ((pl.col("xpos") == "POS") | form.is_in(QUOTES)))))
+    alias = pl.when(pl.col("misc").str.ends_with(ALIAS)).then("lemma")
+    outward = ~pl.col("head").is_between(token.min(), token.max())
+    entities = inside.with_columns(form + SPACE).group_by("entity", maintain_order=True)
+    return entities.agg(
+        pl.col("sentence", "type").first(),
+        start=token.first().cast(pl.Int64) - 1,
+        end=token.last().cast(pl.Int64),
+        name=pl.coalesce(alias.filter(outward).last(), form.str.join("").str.strip_chars().str.normalize("NFC")),
+        root=token.filter(outward).last(),
+    ).drop("entity")
+
+
+def given_entities(given: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
+    spans = pl.concat(given.select("sentence", name=s, start=f"{s}_start", end=f"{s}_end") for s in SIDES)
+    token, start, end = map(pl.col, ("token", "start", "end"))
+    inside = tokens.select("sentence", "token", "head").hstack(entity_tags(tokens)).join(spans, on="sentence")
+    roots = inside.filter(token.is_between(start + 1, end), ~pl.col("head").is_between(start + 1, end))
+    roots = roots.sort("sentence", "token", "start", "end")
+    roots = roots.unique(["sentence", "start"], keep="last", maintain_order=True)
+    roots = roots.select("sentence", pl.col("type").fill_null(""), "start", "end", "name", root="token")
+    return roots.unique(["sentence", "root"], keep="first", maintain_order=True)
+
+
+def find_entities(tokens: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
+    """The `sentence`, `start`, `end`, `type` and `name` of each, and the `root` token that heads it.
+
+    A sentence with a `given` pair has those two alone.
+    """
+    if given.is_empty():
+        return tagged_entities(tokens)
+    is_given = pl.col("sentence").is_in(given["sentence"].implode())
+    return pl.concat([tagged_entities(tokens.filter(~is_given)), given_entities(given, tokens.filter(is_given))])

@@ -1,1 +1,0 @@
-"""caseframe inside other programs."""
