@@ -46,8 +46,8 @@ TRAINING: dict[str, tuple[type, Callable[..., Any], tuple[str, ...]]] = {
     "roles": (RoleSettings, train_roles, ("sentences", "tokens", "instances")),
     "relations": (RelationSettings, train_relations, PAIR_TABLES),
 }
-# Each part that trains at once needs its own memory, and the preferences alone take as long as two others.
-MAX_AT_ONCE = 2
+# Each task needs memory of its own. Two may be waiting for JAX, while the third keeps another core busy.
+MAX_AT_ONCE = 3
 
 
 def prepare(name: str, settings: Any, shared: PreferenceSettings, reading: Reading) -> Callable[[Evidence], Any]:
@@ -118,7 +118,7 @@ def learn(
         tasks = {name: partial(run, trainer, evidence) for name, trainer in trainers.items()}
         tasks |= {"sketches": partial(sketch, corpus)} if title and corpus else {}
         with threadpool_limits(1):  # The order of a sum must not depend on the number of cores.
-            found = run_together(tasks, min(MAX_AT_ONCE, reading.workers or cpu_count()))
+            found = run_together(tasks, MAX_AT_ONCE if (reading.workers or cpu_count()) > 1 else 1)
         if not (parts := {name: found[name] for name in PARTS if found.get(name)}):
             needs = "linked entities" if wanted == {"relations"} else "verbs"
             names = " and ".join(name for name in PARTS if name in wanted).capitalize()

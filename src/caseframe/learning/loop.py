@@ -140,20 +140,18 @@ def make_steps(
 def adagrad_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, batch: Batch, pace: Array) -> State:
     tables, dense = state.parameters
     constants = gather_rows(frozen, batch)
-    row_gradients, dense_gradients = jax.grad(lambda rows, dense: loss(rows | constants, dense, batch.data), (0, 1))(
-        gather_rows(tables, batch), dense
-    )
+    gradients_of = jax.grad(lambda rows, dense: loss(rows | constants, dense, batch.data), (0, 1))
+    row_gradients, dense_gradients = gradients_of(gather_rows(tables, batch), dense)
     moved, squares = dict(tables), dict(state.squares)
     for name, gradients in row_gradients.items():
         uses = list(zip(batch.rows[name], gradients, strict=True))
         for rows, gradient in uses:
-            mean_square = jnp.mean(gradient**2, tuple(range(rows.ndim, gradient.ndim)))
-            squares[name] = add_to_rows(squares[name], rows, mean_square)
+            flat = gradient.reshape(*rows.shape, -1)
+            squares[name] = add_to_rows(squares[name], rows, flat**2 @ jnp.full(flat.shape[-1], 1 / flat.shape[-1]))
         for rows, gradient in uses:
             size = -pace * optimiser.table_rate * jax.lax.rsqrt(rows_of(squares[name], rows))
-            moved[name] = add_to_rows(
-                moved[name], rows, jnp.expand_dims(size, range(rows.ndim, gradient.ndim)) * gradient
-            )
+            change = jnp.expand_dims(size, range(rows.ndim, gradient.ndim)) * gradient
+            moved[name] = add_to_rows(moved[name], rows, change)
     changes, moments = dense_optimiser(optimiser).update(dense_gradients, state.moments, dense)
     dense = jax.tree.map(lambda value, change: value + pace * change, dense, changes)
     return State(Parameters(moved, dense), squares, moments)

@@ -35,6 +35,7 @@ from caseframe.models.preferences.task import Task, Trained
 
 BATCH = 2_048
 RIVALS = 128
+MAX_LOGIT = 60.0
 INITIAL_NOISE = 0.03
 # Counts are raised to this power: a pair seen 100 times teaches about the unseen no more than 10 pairs do.
 DAMPING = 0.5
@@ -89,14 +90,13 @@ def softmax_loss(vectors: list[Array], gate: Array) -> Array:
     """-Σ log p(word | the other slots), among groups of `RIVALS` examples."""
     size, dimensions = vectors[0].shape
     groups = [vector.reshape(-1, min(RIVALS, size), dimensions) for vector in vectors]
-    if len(groups) == 2:  # One table of logits serves both directions.
-        logits = jnp.einsum("gad,gbd->gab", *groups)
-        partitions = jax.nn.logsumexp(logits, 1).sum() + jax.nn.logsumexp(logits, 2).sum()
-        return partitions - 2 * jnp.vdot(*groups)
-    loss = jnp.zeros(())
-    for place, words in enumerate(groups):
-        context = partner(groups, place, gate)
-        loss += jax.nn.logsumexp(jnp.einsum("gad,gbd->gab", context, words), 2).sum() - jnp.vdot(context, words)
+    loss, ones = jnp.zeros(()), jnp.ones(groups[0].shape[1])
+    for place, words in enumerate(groups[: 1 if len(groups) == 2 else None]):
+        # XLA multiplies by ones far sooner than it sums or finds a maximum, so the logits are clipped, not shifted.
+        logits = jnp.einsum("gad,gbd->gab", partner(groups, place, gate), words).clip(-MAX_LOGIT, MAX_LOGIT)
+        odds, own = jnp.exp(logits), (logits * jnp.diag(ones)).sum()
+        sums = [odds @ ones, ones @ odds] if len(groups) == 2 else [odds @ ones]  # One table serves both directions.
+        loss += sum(jnp.log(total).sum() - own for total in sums)
     return loss
 
 
