@@ -1,6 +1,6 @@
 """Finding each predicate's arguments, with voice, control, relative clauses and coordination undone."""
 
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -32,6 +32,8 @@ class Arguments:
         self.object, self.agent = self.shared(self.object), self.shared(self.agent)
         self.inherit_subjects()
         self.stance = find_stances(self.clauses)
+        self.first_links = self.find_first_links()
+        self.links = cache(self.find_links)  # Lists multiply, so these wait until they have been counted.
 
     def refine_relations(self) -> None:
         """Settle the relations that the label alone leaves open."""
@@ -131,20 +133,18 @@ class Arguments:
             return tree.parents(clause) & tree.lemma.among(tree.language.addressing) & ~tree.governs(R.RECIPIENT)
         return tree.parents(clause & (tree.index > tree.head)) & ~tree.governs(R.RECIPIENT)
 
-    @cached_property
-    def links(self) -> pl.DataFrame:
+    def find_links(self) -> pl.DataFrame:
         """A row for each argument: the tokens of its predicate, itself and its preposition, and its slot."""
-        return pl.concat([self.first_links, self.conjuncts(self.first_links)]).with_columns(
-            preposition=pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
-        )
+        preposition = pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
+        links = pl.concat([self.first_links, self.conjuncts(self.first_links)]).with_columns(preposition=preposition)
+        return links.sort("predicate", "slot", "argument")
 
     def count_links(self) -> np.ndarray:
         """For each token, at most how many `links` it has as a predicate, without making them."""
         links, listed = self.first_links, np.bincount(self.tree.climb(self.later_conjuncts()))
         return np.bincount(links["predicate"].to_numpy(), listed[links["argument"].to_numpy()], self.tree.none)
 
-    @cached_property
-    def first_links(self) -> pl.DataFrame:
+    def find_first_links(self) -> pl.DataFrame:
         """The links to the first of each list of arguments."""
         tree, clauses = self.tree, self.clauses
         verb, passive = clauses.predicate, clauses.passive

@@ -31,7 +31,7 @@ EVENT_SCHEMA = pl.Schema(
 
 def event_rows(arguments: Arguments) -> pl.DataFrame:
     tree, clauses, words = arguments.tree, arguments.clauses, arguments.words
-    links = arguments.links.sort("predicate", "slot", "argument")
+    links = arguments.links()
     predicate, argument = links["predicate"].to_numpy(), links["argument"].to_numpy()
     verbal = links["slot"].to_numpy() != ADJECTIVE
     return pl.DataFrame(

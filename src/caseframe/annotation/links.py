@@ -52,7 +52,7 @@ class Linker:
         apposed = tree.first_child(self.label.among(APPOSITIONS) & self.name)
         self.referent = np.where(self.noun & (apposed != tree.none), apposed, tree.index)
 
-        links = arguments.links.sort("predicate", "slot", "argument")
+        links = arguments.links()
         happened = (arguments.stance == STATED) & ~clauses.negated
         links = links.filter(happened[links["predicate"].to_numpy()], ~pl.col("excluded"))
         links = links.filter(pl.int_range(pl.len()).over("predicate", "slot") < MAX_IN_SLOT)

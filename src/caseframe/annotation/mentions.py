@@ -45,6 +45,8 @@ def mention_rows(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
 def entity_at(tree: Tree, entities: pl.DataFrame) -> pl.DataFrame:
     """For each token, the entity that it heads, or nulls."""
     places = tree.tokens.select("sentence", root="token")
+    if entities.is_empty():
+        return entities.clear(tree.none + 1)
     return pl.concat([places, places.clear(1)]).join(entities, ["sentence", "root"], "left", maintain_order="left")
 
 
@@ -57,8 +59,9 @@ def entity_tags(tokens: pl.DataFrame) -> pl.DataFrame:
 
 def tagged_entities(tokens: pl.DataFrame) -> pl.DataFrame:
     kind, place, token, form = map(pl.col, ("type", "place", "token", "form"))
-    opens = place.str.to_uppercase().is_in(["B", "S", "U"]) | kind.ne_missing(kind.shift()) | (token == 1)
-    inside = tokens.hstack(entity_tags(tokens)).with_columns(entity=opens.fill_null(False).cum_sum()).drop_nulls("type")
+    follows = (kind == kind.shift()) & (token == token.shift() + 1) & (pl.col("sentence").diff() == 0)
+    opens = place.str.to_uppercase().is_in(["B", "S", "U"]) | ~follows.fill_null(False)
+    inside = tokens.hstack(entity_tags(tokens)).drop_nulls("type").with_columns(entity=opens.fill_null(False).cum_sum())
     # spaCy takes an article and a possessive ending into the name.
     article = (pl.col("upos") == "DET") & form.is_in(["the", "a", "an"]) & pl.col("entity").is_first_distinct()
     edge = pl.col("entity").is_first_distinct() | pl.col("entity").is_last_distinct()

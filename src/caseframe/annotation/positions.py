@@ -60,7 +60,7 @@ class Positions:
 
     def __init__(self, arguments: Arguments) -> None:
         self.tree, self.clauses, self.referent = arguments.tree, arguments.clauses, arguments.referent
-        links = arguments.links.filter(pl.col("slot") != ADJECTIVE)
+        links = arguments.links().filter(pl.col("slot") != ADJECTIVE)
         self.links = links.unique(["predicate", "argument"], keep="first", maintain_order=True)
 
     def found(self) -> tuple[Tokens, Tokens]:

@@ -48,6 +48,8 @@ def main() -> None:
         try:
             # A training step is too small to share: on two cores, one JAX thread is faster than two.
             os.environ.setdefault("PJRT_NPROC", "1")
+            # Polars gives memory back after half a second, and would spend a twentieth of a run in getting it again.
+            os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
             from caseframe.cli.running import run
 
             run()

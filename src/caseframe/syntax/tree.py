@@ -5,8 +5,6 @@ Every array has one place more than there are tokens. That place, `Tree.none`, s
 token", so a look-up such as `head[head]` needs no special case for a root.
 """
 
-from functools import cached_property
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -29,16 +27,16 @@ class Column:
         self.codes = np.concatenate([coded.to_physical().to_numpy(), [len(distinct)]], dtype=np.intp)
         self.values = distinct.str.to_lowercase() if lower else distinct
 
-    def spread(self, by_value: pl.Series) -> Mask:
-        if not by_value.any():
-            return np.zeros(len(self.codes), bool)
-        return np.append(by_value.to_numpy(), False)[self.codes]
+    def spread(self, by_value: Mask) -> Mask:
+        return np.append(by_value, False).take(self.codes) if by_value.any() else np.zeros(len(self.codes), bool)
 
     def among(self, words: str) -> Mask:
-        return self.spread(self.values.is_in(words.split()))
+        if len(self.values) < 100:  # Then Python is quicker than a call of Polars.
+            return self.spread(np.array([value in words.split() for value in self.values.to_list()], bool))
+        return self.spread(self.values.is_in(words.split()).to_numpy())
 
     def matches(self, pattern: str) -> Mask:
-        return self.spread(self.values.str.contains(pattern))
+        return self.spread(self.values.str.contains(pattern).to_numpy())
 
 
 def follow(pointer: Tokens) -> Tokens:
@@ -69,6 +67,9 @@ class Tree:
         self.promote(R.UNDER_AUXILIARY, R.AUXILIARY)
         self.promote(R.UNDER_COORDINATOR, R.COORDINATOR)
         self.promote_copulas()
+        self.preposition = self.first_child(self.having(R.PREPOSITION))
+        listed = self.lemma.among(language.negators) | self.feats.matches("Polarity=Neg|Negative=Neg")
+        self.negator = (listed | self.having(R.NEGATION)) & ~np.roll(self.lemma.among(language.not_only), -1)
 
     def get(self, column: str, rows: Tokens) -> pl.Series:
         return self.tokens[column].gather(rows)
@@ -105,20 +106,11 @@ class Tree:
         """From each token, go to the head for as long as the token is in the mask."""
         return follow(np.where(upward, self.head, self.index))
 
-    @cached_property
-    def preposition(self) -> Tokens:
-        return self.first_child(self.having(R.PREPOSITION))
-
     def previous(self, candidates: Mask) -> Tokens:
         """The nearest token to the left that is in the mask."""
         latest = np.roll(np.maximum.accumulate(np.where(candidates, self.index, -1)), 1)
         latest[0] = -1
         return np.where(latest < 0, self.none, latest)
-
-    @cached_property
-    def negator(self) -> Mask:
-        listed = self.lemma.among(self.language.negators) | self.feats.matches("Polarity=Neg|Negative=Neg")
-        return (listed | self.having(R.NEGATION)) & ~np.roll(self.lemma.among(self.language.not_only), -1)
 
     def read_labels(self, scheme: Scheme) -> NDArray[np.int8]:
         label = Column(self.tokens["deprel"], lower=True)

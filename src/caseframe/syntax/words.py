@@ -1,7 +1,5 @@
 """Spelling the words of an event: verbs with their particles, names, and prepositions of several words."""
 
-from functools import cached_property
-
 import numpy as np
 import polars as pl
 
@@ -18,9 +16,10 @@ class Words:
         self.forms, self.lemmas = (tree.tokens[name].clone().extend_constant(None, 1) for name in ("form", "lemma"))
         self.aliased = tree.tokens["misc"].str.ends_with(ALIAS).arg_true()
         self.names = name_heads(tree)
+        self.spelt = normalised(self.spell())
+        self.whole_prepositions = self.spell_prepositions()
 
-    @cached_property
-    def spelt(self) -> pl.Series:
+    def spell(self) -> pl.Series:
         """The word that stands for each token: its lemma, its whole name, or a verb with its particle."""
         tree, lemmas = self.tree, self.lemmas
         words = joined(lemmas, lemmas if tree.language.inflects_names else self.forms, self.names)
@@ -28,12 +27,9 @@ class Words:
         particle = tree.first_child(tree.having(R.PARTICLE) & tree.verb[tree.head] & ~tree.negator)
         verbs = np.flatnonzero(particle != tree.none)
         verb, small = lemmas.gather(verbs), lemmas.gather(particle[verbs]).str.to_lowercase()
-        return normalised(
-            words.scatter(verbs, small + verb if tree.language.prefixes_particles else verb + " " + small)
-        )
+        return words.scatter(verbs, small + verb if tree.language.prefixes_particles else verb + " " + small)
 
-    @cached_property
-    def whole_prepositions(self) -> pl.Series:
+    def spell_prepositions(self) -> pl.Series:
         tree, preposition = self.tree, self.tree.having(R.PREPOSITION)
         participles = np.flatnonzero(preposition & tree.verb)
         lemmas = self.lemmas.clone().scatter(participles, self.forms.gather(participles))

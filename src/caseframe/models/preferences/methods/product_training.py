@@ -15,7 +15,6 @@ import itertools
 from dataclasses import astuple, dataclass
 from functools import partial
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
