@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize
 
 import caseframe
+from caseframe.annotation.reading import each_annotation
 from caseframe.applications.inference.salience import WEIGHTS
 from caseframe.evaluation.cloze import cloze_items
 from caseframe.io.inputs import find_files
@@ -19,13 +20,9 @@ def main():
     parser.add_argument("model")
     parser.add_argument("inputs", nargs="+")
     arguments = parser.parse_args()
-    model = caseframe.load(arguments.model)
-    expectations = model.expectations
-    chunks = each_chunk(
-        find_files(arguments.inputs, caseframe.Reading()),
-        caseframe.Reading(),
-        lambda _, p: list(cloze_items(expectations, p, None, 0, 1))[::2],
-    )
+    expectations, reading = caseframe.load(arguments.model).expectations, caseframe.Reading()
+    files = find_files(arguments.inputs, reading)
+    chunks = each_annotation(files, reading, lambda chunk: list(cloze_items(expectations, chunk, 0, 1))[::2])
     every = [item for _, found in chunks for item in found]
     items = [item for item in every if item[1] >= 0]
     features = np.concatenate([rows for rows, _ in items])

@@ -55,16 +55,17 @@ def shuffled(corpus, folder, what, random):
         documents = about.unique("document", maintain_order=True)
         others = documents["metadata"].gather(random.permutation(documents.height))
         about = about.with_columns(metadata=pl.col("document").replace_strict(documents["document"], others))
-    for path, chunk in zip(corpus.files("sentences"), corpus.chunks("sentences"), strict=True):
+    for path in corpus.files("sentences"):
+        chunk = pl.read_parquet(path)
         chunk.with_columns(about[chunk["sentence"]]).write_parquet(folder / "sentences" / path.name)
-    return caseframe.Model.of({}, Corpus(folder))
+    return caseframe.Model.of({}, Corpus(folder, corpus.about))
 
 
 def main():
     pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=140, float_precision=3)
     with TemporaryDirectory() as scratch:
         reading, random = caseframe.Reading(), np.random.default_rng(0)
-        corpus, _ = build_corpus(find_files(Path(sys.argv[1], "speeches.csv.xz"), reading), Path(scratch, "a"), reading)
+        corpus = build_corpus(find_files(Path(sys.argv[1], "speeches.csv.xz"), reading), Path(scratch, "a"), reading)
         for what, by in (("sentences", "year"), ("sentences", "party"), ("labels", "party"), ("labels", "president")):
             models = (shuffled(corpus, Path(scratch, "b"), what, random) for _ in range(SHUFFLES))
             found = [caseframe.compare(model, by=by).table.filter(SURE).height for model in models]

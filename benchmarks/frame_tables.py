@@ -13,6 +13,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 import caseframe
 from caseframe.evaluation.clusters import agreement
 from caseframe.learning.linalg import averages
+from caseframe.models.frames.features import ContextFeatures
 from caseframe.models.frames.instances import PredicateInstances, find_uses
 
 BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,7 +32,7 @@ RUNS = {
 def yamada(uses, model):
     """The best figures over its mixing weight and two thresholds, which the paper tunes on labelled data."""
     table, results = uses.verbs.select("verb", "label"), []
-    word, mask = (Contextual(caseframe.allow(model), masked, np.zeros(0)).read(uses) for masked in (False, True))
+    word, mask = (ContextFeatures(caseframe.allow(model), masked, np.zeros(0)).read(uses) for masked in (False, True))
     verbs = table.with_row_index().group_by("verb").agg("index")["index"].to_list()
     for alpha in (0.3, 0.5, 0.7, 0.9):
         vectors = (1 - alpha) * word + alpha * mask
@@ -65,7 +66,7 @@ def main():
                 caseframe.evaluate_frames(model.frames, gold).select("b3", "senses_b3", "roles_b3", "frames").row(0)
             )
         print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} |".format(name, *np.mean(rows, 0)), flush=True)
-    uses = PredicateInstances.joined([find_uses(parsed, None, neutral=False) for parsed in model.corpus.parsed()])
+    uses = PredicateInstances.joined(list(map(find_uses, model.corpus)))
     for name in (BERT, MINI):
         print("| Yamada et al., {} | {:.1f} | {:.1f} | | {} |".format(name, *yamada(uses, name)), flush=True)
 

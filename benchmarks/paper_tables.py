@@ -81,7 +81,7 @@ def main():
     logging.getLogger("caseframe").setLevel(logging.ERROR)
     for path in arguments.tables:
         with TemporaryDirectory() as scratch:
-            types = tuple_types(gather(find_files(path, Reading()), Path(scratch), Reading(), {}).counts, None)
+            types = tuple_types(gather(find_files(path, Reading()), Path(scratch), Reading(), {}).count()[0], None)
             folds, models = list(make_folds(types, arguments.folds, seed=0)), {}
             print(f"\n{path.name}: {types.height:,} tuple types, {arguments.folds} folds\n")
             print("| System | Uniform | Matched | Training, s | Scored tuples/s |\n|---|---|---|---|---|")

@@ -13,13 +13,13 @@ import polars as pl
 
 import caseframe
 from caseframe.annotation.storing import build_corpus
+from caseframe.annotation.tables import Annotation
 from caseframe.evaluation.clusters import agreement
 from caseframe.io.inputs import find_files
-from caseframe.io.opennre import PAIR
 from caseframe.learning import contexts
 from caseframe.learning.clustering import k_means
 from caseframe.models.relations.embedding import prompts
-from caseframe.models.relations.training import train_relations
+from caseframe.models.relations.training import PAIR_TABLES, train_relations
 
 BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
 RUNS = {f"`{method}`": {"method": method} for method in ("types", "dirt", "rel-lda", "selectional", "rescal", "hybrid")}
@@ -35,39 +35,38 @@ READING = caseframe.Reading(entities=True)
 
 
 def without_types(corpus):
-    for path in corpus.files("sentences"):
-        typed = pl.col("metadata").str.replace_all(r'(_type\\": )\\"\w+\\"', "${1}null")
-        assert pl.read_parquet(path)["metadata"].str.contains(PAIR).all()
-        pl.read_parquet(path).with_columns(typed).write_parquet(path)
+    for path in corpus.files("pairs"):
+        pairs = pl.read_parquet(path)
+        pairs.with_columns(pl.when(False).then(pl.col("head_type", "tail_type"))).write_parquet(path)
 
 
 def given_pairs(corpus):
-    return Pairs.joined([find_pairs(parsed, None) for parsed in corpus.parsed()])
+    return Annotation.concat(corpus, PAIR_TABLES)
 
 
 def b3(corpus, options):
-    pairs, scores = given_pairs(corpus), []
-    settings = caseframe.RelationSettings(**{"relations": pairs.table["label"].n_unique()} | options)
+    text, scores = given_pairs(corpus), []
+    settings = caseframe.RelationSettings(**{"relations": text.pairs["label"].n_unique()} | options)
     for seed in range(3):
-        model = train_relations(corpus, replace(settings, seed=seed), READING, None, {}, [])
-        scores.append(agreement(model.label_pairs(pairs), ["label"], ["cluster"])["b3"])
+        model = train_relations(corpus, replace(settings, seed=seed))
+        scores.append(agreement(model.label_pairs(text), ["label"], ["cluster"])["b3"])
     return f"{np.mean(scores):.1f}"
 
 
-def mask_vectors(pairs):
+def mask_vectors(text):
     """PromptORE reads the last layer, and keeps no cache."""
     depth, contexts.DEPTH = contexts.DEPTH, 1
     contexts.load_reader.cache_clear()
     contexts.load_reader(BERT)
     contexts.DEPTH = depth
-    return lambda: contexts.run_reader(BERT, prompts(pairs))[:, 2].astype(np.float32)
+    return lambda: contexts.run_reader(BERT, prompts(text.pairs, text.tokens))[:, 2].astype(np.float32)
 
 
 def prompt_ore(corpus):
-    pairs = given_pairs(corpus)
-    vectors, count = mask_vectors(pairs)(), pairs.table["label"].n_unique()
+    text = given_pairs(corpus)
+    vectors, count = mask_vectors(text)(), text.pairs["label"].n_unique()
     runs = [k_means(vectors, count, np.random.default_rng(seed), tries=10) for seed in range(3)]
-    return np.mean([agreement(pairs.table.with_columns(found=run), ["label"], ["found"])["b3"] for run in runs])
+    return np.mean([agreement(text.pairs.with_columns(found=run), ["label"], ["found"])["b3"] for run in runs])
 
 
 def main():
@@ -75,7 +74,7 @@ def main():
         names = ("fewrel-wiki", "redocred", "redocred", "fewrel-wiki-small")
         paths = [Path(sys.argv[1], f"relations/{name}.jsonl.xz") for name in names]
         *corpora, small = (
-            build_corpus(find_files(path, READING), Path(scratch, str(n)), READING)[0] for n, path in enumerate(paths)
+            build_corpus(find_files(path, READING), Path(scratch, str(n)), READING) for n, path in enumerate(paths)
         )
         without_types(corpora[2])
         print("| Method | FewRel wiki | Re-DocRED | Re-DocRED, types removed |\n|---|---|---|---|")

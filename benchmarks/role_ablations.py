@@ -53,7 +53,7 @@ def systems():
 
 def figures(path, settings):
     model = caseframe.learn(path, only="roles", roles=caseframe.RoleSettings(**settings))
-    table = pl.concat(model.roles.label_parsed(parsed, None) for parsed in model.corpus.parsed())
+    table = pl.concat(map(model.roles.label_instances, model.corpus))
     table = table.filter(IS_LABELLED, predicate_class="VERB")
     tuned = pl.Series([zlib.crc32(verb.encode()) % 2 == 0 for verb in table["verb"]])
     halves = [cluster_scores(table.filter(half))["f1"] for half in (tuned, ~tuned)]

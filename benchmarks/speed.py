@@ -239,6 +239,7 @@ def labelling(data):
 
 def role_training(data):
     import numpy as np
+    import polars as pl
     import torch_roles
 
     import caseframe
@@ -248,11 +249,11 @@ def role_training(data):
 
     settings, random = caseframe.RoleSettings(passes=0), np.random.default_rng(0)
     model = caseframe.learn(data / "wikipedia/prose-07.conllu.xz", only="roles", roles=settings)
-    table = numbered(in_turn(model.roles.label_parsed(parsed, None) for parsed in model.corpus.parsed()))
-    vectors = induction.Task(settings, table, list(model.corpus.chunks("tokens")), random).vectors
+    table = numbered(pl.concat(map(model.roles.label_instances, model.corpus)))
+    vectors = induction.Task(settings, table, model.corpus, random).vectors
 
     def run(name, objective, prior, schedule, vectors, steps):
-        initial = framework.initial_model(objective, table, prior.shape[1], vectors, schedule.least, random)
+        initial = framework.initial_model(objective, table, prior.shape[1], vectors, schedule.min_count, random)
         batches = list(framework.draw_batches(*framework.encode(initial, table, prior, None), schedule.batch, random))
         trainer, peer = (
             framework.make_trainer(objective, initial, schedule),
@@ -296,11 +297,9 @@ def relations(data):
 
     settings, random = caseframe.RelationSettings(relations=16), np.random.default_rng(0)
     model = caseframe.learn(data / "relations/fewrel-wiki.jsonl.xz", only="relations", relations=settings)
-    pairs, objective = (
-        relation_tables.given_pairs(model.corpus),
-        networks.objective_of(caseframe.RelationSettings(method="hybrid")),
-    )
-    table = networks.with_negatives(networks.item_table(read_fields(pairs), len(pairs)), random)
+    text = relation_tables.given_pairs(model.corpus)
+    pairs, objective = text.pairs, networks.objective_of(caseframe.RelationSettings(method="hybrid"))
+    table = networks.with_negatives(networks.item_table(read_fields(pairs, text.tokens), len(pairs)), random)
     initial, schedule = (
         framework.initial_model(objective, table, 100, None, 2, random),
         framework.Schedule(passes=1, batch=256),
@@ -312,9 +311,9 @@ def relations(data):
     ours = {"`hybrid`": rate(count, lambda: (list(trainer.run(batches)), trainer.parameters()))}
     compare("Training 100 relations", "pairs", ours, {"plain PyTorch": rate(count, lambda: peer(batches))}, tries=3)
 
-    few = pairs.only(np.arange(len(pairs)) % 40 == 0)
-    ours = {"default": rate(len(pairs), lambda: model.relations.label_pairs(pairs))}
-    peers = {"PromptORE, BERT-base": rate(len(few), relation_tables.mask_vectors(few))}
+    few = text.only(pairs["sentence"][::40])
+    ours = {"default": rate(len(pairs), lambda: model.relations.label_pairs(text))}
+    peers = {"PromptORE, BERT-base": rate(len(few.pairs), relation_tables.mask_vectors(few))}
     compare("Labelling parsed pairs", "pairs", ours, peers, tries=3)
 
 
@@ -378,20 +377,23 @@ MILLION_PAIRS = """
 import sys, caseframe, polars as pl
 from pathlib import Path
 from caseframe.io.inputs import find_files
-from caseframe.extraction import build_corpus
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.storing import build_corpus
+from caseframe.annotation.tables import TABLES
 from caseframe.models.relations.training import train_relations
 reading = caseframe.Reading(entities=True)
-corpus, size = build_corpus(find_files(sys.argv[1], reading), Path(sys.argv[2]), reading)
-for table in ("sentences", "tokens"):
-    for path, rows in list(zip(corpus.files(table), corpus.chunks(table))):
+corpus = build_corpus(find_files(sys.argv[1], reading), Path(sys.argv[2]), reading)
+for table in TABLES:
+    for path in corpus.files(table):
+        rows = pl.read_parquet(path)
         for copy in range(1, 90):
-            own = rows.with_columns(pl.col("sentence") + copy * size.sentences)
+            own = rows.with_columns(pl.col("sentence") + copy * corpus.about["sentences"])
             if table == "tokens":
                 sign = pl.when(upos="PROPN").then(pl.lit(chr(1040 + copy))).otherwise(pl.lit(""))
                 own = own.with_columns(pl.col("form", "lemma") + sign)
-            own.write_parquet(path.with_name(f"{copy}-{path.name}"))
-train_relations(Corpus(corpus.folder), caseframe.RelationSettings(relations=100), reading, None, {}, [])
+            own.write_parquet(path.with_name(f"{copy:02}-{path.name}"))
+copied = Corpus(corpus.folder, corpus.about, checked=set(corpus.folder.glob("*/*")))
+train_relations(copied, caseframe.RelationSettings(relations=100))
 """
 
 

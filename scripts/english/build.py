@@ -95,42 +95,41 @@ def obliques_apart(counts: pl.DataFrame) -> pl.DataFrame:
 
 
 def build_preferences(evidence: Evidence) -> Preferences:
-    vocabulary = build_vocabulary(evidence.forms)
+    vocabulary = build_vocabulary(evidence.corpus.forms)
     taught = teacher.Teacher(vocabulary, SETTINGS.seed).teach()
-    return train(evidence.counts, evidence.forms, vocabulary, list(taught.values()))
+    return train(evidence.count()[0], evidence.corpus.forms, vocabulary, list(taught.values()))
 
 
 def build_roles(evidence: Evidence) -> Roles:
-    roles = train_roles(evidence.corpus, evidence.forms, ROLE_SETTINGS, Reading(), start=None, labelled=[])
+    roles = train_roles(evidence.corpus, ROLE_SETTINGS)
     return replace(roles, summary=frequent(roles.summary, roles.summary.roles["verb"]))
 
 
 def build_frames(evidence: Evidence) -> Frames:
-    frames = train_frames(evidence.corpus, evidence.forms, FRAME_SETTINGS, Reading(), None, [], FRAME_DESIGN)
+    frames = train_frames(evidence.corpus, FRAME_SETTINGS, design=FRAME_DESIGN)
     return replace(frames, summary=frequent(frames.summary, frames.senses.table["verb"], 0.03))
 
 
 def build_relations(evidence: Evidence) -> Relations:
     """The labeller of given pairs keeps the counts of more than one pair."""
-    model = train_relations(evidence.corpus, RELATION_SETTINGS, Reading(), start=None, seeds={}, labelled=[])
-    counts, decoding = model.labeller.counts.multiply(model.labeller.counts > 1).tocsr(), model.labeller.decoding
+    model = train_relations(evidence.corpus, RELATION_SETTINGS)
+    counts, own = model.labeller.counts.multiply(model.labeller.counts > 1).tocsr(), model.labeller.multinomials
     kept = np.flatnonzero(counts.sum(1))
-    decoding = replace(decoding, vocabulary=replace(decoding.vocabulary, entries=decoding.vocabulary.entries[kept]))
-    return replace(model, labeller=replace(model.labeller, counts=counts[kept], decoding=decoding))
+    own = replace(own, vocabulary=replace(own.vocabulary, entries=own.vocabulary.entries[kept]))
+    return replace(model, labeller=replace(model.labeller, counts=counts[kept], multinomials=own))
 
 
-def frequent(summary: Summary, verbs: pl.Series, least_share: float = 0) -> Summary:
+def frequent(summary: Summary, verbs: pl.Series, min_share: float = 0) -> Summary:
     """What is frequent, with no pointers to examples: the model has no corpus."""
     count, total = pl.col("count"), pl.col("count").sum().over("verb")
-    roles = summary.roles.filter(count >= 3, total >= 20, count >= least_share * total).with_columns(
-        pl.col(EXAMPLE) * 0
-    )
+    roles = summary.roles.filter(count >= 3, total >= 20, count >= min_share * total).with_columns(pl.col(EXAMPLE) * 0)
     return Summary(roles, summary.forms.filter(pl.col("lemma").is_in(verbs.implode())))
 
 
 def build_entailments(evidence: Evidence) -> pl.DataFrame:
     """The fillers of its sentences come from the preferences that are bundled now."""
-    questions = entailments.write_questions(evidence.corpus, build_vocabulary(evidence.forms), load().preferences)
+    vocabulary = build_vocabulary(evidence.corpus.forms)
+    questions = entailments.write_questions(evidence.corpus, vocabulary, load().preferences)
     return entailments.entailments(entailments.judge_both_ways(questions))
 
 
