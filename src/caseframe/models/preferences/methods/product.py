@@ -16,7 +16,6 @@ from typing import Any
 
 import numpy as np
 
-from caseframe.learning.arrays import log_sum_exp
 from caseframe.models.preferences.examples import slot_pairs
 from caseframe.models.preferences.lexicon import Lexicon
 from caseframe.models.preferences.scorer import Floats, Ids, Scorer, Weights, interactions
@@ -102,10 +101,12 @@ def normalisers(weights: Weights, lexicon: Lexicon) -> dict[str, Floats]:
     model, found = Product(weights, lexicon), {}
     for head, slot in slot_pairs(lexicon):
         heads, words = (model.project(name, lexicon.ids(name)) for name in (head, slot))
-        parts = np.array_split(heads, 1 + len(heads) // HEADS_AT_ONCE)
-        found[f"normaliser.{slot}"] = np.vstack([log_sum_exp(np, p @ words.T + model.log_prior(slot)) for p in parts])[
-            :, 0
-        ]
+        prior, logs = np.exp(model.log_prior(slot)), []
+        for part in np.array_split(heads, 1 + len(heads) // HEADS_AT_ONCE):
+            logits = part @ words.T  # In place from here on: a large model has a billion of these.
+            logits -= (peak := logits.max(1))[:, None]
+            logs.append(peak + np.log(np.exp(logits, out=logits) @ prior))
+        found[f"normaliser.{slot}"] = np.concatenate(logs)
     return found
 
 
