@@ -32,7 +32,7 @@ from caseframe.io.inputs import find_files
 from caseframe.models.frames.training import Design, train_frames
 from caseframe.models.preferences.counts import add_counts, count_tuples, once
 from caseframe.models.preferences.evidence import Evidence, gather
-from caseframe.models.preferences.methods.product import compact
+from caseframe.models.preferences.methods.product import Product, normalisers
 from caseframe.models.preferences.slots import BITS, CLASSES
 from caseframe.models.preferences.training import train_preferences
 from caseframe.models.relations.training import train_relations
@@ -76,10 +76,18 @@ def train(counts: pl.DataFrame, forms: pl.DataFrame, vocabulary: Vocabulary, tau
         ],
         background=background(vocabulary),
     )
-    weights = compact(model.weights, model.lexicon) | {"emphasis": EMPHASIS}
+    weights = compact(model) | {"emphasis": EMPHASIS}
     halved = {name: array.astype(np.float16) for name, array in weights.items() if name.startswith(HALF_PRECISION)}
     tuples = model.lexicon.encode(obliques_apart(counts)).lazy()
     return replace(model, tuples=tuples, weights=weights | halved, training={**model.training, "obliques_apart": True})
+
+
+def compact(model: Preferences) -> dict[str, np.ndarray]:
+    """Its weights in a quarter of the space, with a byte for each number of an embedding."""
+    embeddings = Product(model.weights, model.lexicon).embeddings(np.arange(len(model.lexicon), dtype=np.int32))
+    scales = np.abs(embeddings).max(axis=1).clip(1e-9) / 127
+    rounded = {**model.weights, "embeddings": np.rint(embeddings / scales[:, None]).astype(np.int8), "scales": scales}
+    return rounded | normalisers(rounded, model.lexicon)
 
 
 def obliques_apart(counts: pl.DataFrame) -> pl.DataFrame:

@@ -114,12 +114,8 @@ def compare(
         table, groups = differences(corpora, sentences, min_count)
         table = with_quotations(table, {None if by else name: own for name, own in corpora.items()})
     rates = [(10_000 * pl.col(f"{s}count") / pl.col(f"{s}events")).round(2).alias(f"{s}per_10k") for s in PREFIXES]
-    figures = (
-        pl.col("count", "other_count"),
-        *rates,
-        pl.col("log_ratio", "low", "high").round(2),
-        pl.col("q").round_sig_figs(2),
-    )
+    ratios = pl.col("log_ratio", "low", "high").round(2)
+    figures = [pl.col("count", "other_count"), *rates, ratios, pl.col("q").round_sig_figs(2)]
     table = table.select("group", *PATTERN, *figures, pl.col("^.*example.*$"), "units", "other_units")
     title = f"{names[0]} by {by}" if by else " and ".join(names)
     events, units = (dict(groups.select("group", name).rows()) for name in ("events", "units"))

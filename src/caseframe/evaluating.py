@@ -38,6 +38,5 @@ def evaluate_pseudo(
     start = load_start("preferences", settings)
     with TemporaryDirectory() as scratch:
         counts, _ = gather(find_files(inputs, reading), Path(scratch), reading, columns or {}, ["events"]).count()
-    return cross_validate(
-        make_folds(tuple_types(counts, slots, settings.min_count), folds, settings.seed), settings, start
-    )
+    types = tuple_types(counts, slots, settings.min_count)
+    return cross_validate(make_folds(types, folds, settings.seed), settings, start)

@@ -17,7 +17,7 @@ from caseframe.annotation.tables import Annotation, annotate
 from caseframe.errors import CaseframeError
 from caseframe.io.parser import token_table
 from caseframe.io.reading import Reading
-from caseframe.io.sentences import Parsed
+from caseframe.io.sentences import Parsed, schema
 from caseframe.model import Model, load
 from caseframe.models.preferences.slots import TUPLE_SLOTS
 
@@ -60,9 +60,7 @@ class Finder:
     def arguments(self, annotation: Annotation) -> pl.DataFrame:
         """The events' rows, with whichever of `frame`, `role` and `score` the model can give."""
         model, table = self.model, annotation.events.filter(pl.col("slot") != "adjective")
-        table = table.with_columns(
-            frame=pl.lit(None, pl.String), role=pl.lit(None, pl.String), score=pl.lit(None, pl.Float32)
-        )
+        table = table.hstack(schema("frame role score", score=pl.Float32).to_frame().clear(table.height))
         for name, column in (("frames", "frame"), ("roles" if "roles" in model.parts else "frames", "role")):
             if name in model.parts:
                 labelled = getattr(model, name).label_instances(annotation)

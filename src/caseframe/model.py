@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 from safetensors import SafetensorError
@@ -17,22 +17,14 @@ from caseframe.annotation.corpus import Corpus, open_corpus
 from caseframe.annotation.reading import stored_corpus
 from caseframe.errors import CaseframeError
 from caseframe.io.files import Format, Inputs, PathLike, own_name
-from caseframe.io.folders import (
-    CORPUS,
-    REPORT,
-    check_target,
-    damaged,
-    read_files,
-    read_manifest,
-    write_folder,
-)
+from caseframe.io.folders import CORPUS, REPORT, check_target, damaged, read_files, read_manifest, write_folder
 from caseframe.io.inputs import Files, find_files
 from caseframe.io.reading import Reading
 from caseframe.learning.parts import Part
 from caseframe.models.packing import Packer, Unpacker
 from caseframe.models.preferences.model import Preferences
 from caseframe.models.settings import Settings
-from caseframe.renaming import renamed
+from caseframe.renaming import Names, renamed
 from caseframe.report.html import Page
 from caseframe.report.notebook import Shown
 
@@ -50,6 +42,7 @@ DATA = Path(__file__).parent / "data"
 PARTS = ("preferences", "roles", "frames", "relations")
 # A table that a teacher gave the bundled model. `learn` makes none.
 ENTAILMENTS = "entailments"
+Text: TypeAlias = "Inputs | Model | None"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,12 +87,7 @@ class Model:
         return Expectations(self.frames, self.preferences)
 
     def ask(
-        self,
-        question: str,
-        text: "Inputs | Model | None" = None,
-        *,
-        top: int | None = 20,
-        reading: Reading | None = None,
+        self, question: str, text: Text = None, *, top: int | None = 20, reading: Reading | None = None
     ) -> pl.DataFrame:
         """Ranked answers to a who, what, where or when question, with their sentences. No rows if there is none.
 
@@ -113,14 +101,12 @@ class Model:
         reading = replace(reading, aliases=reading.aliases or about.get("aliases"))
         return ask(question, found, reading, self.frames, self.optional("preferences"), self.entailments, top)
 
-    def infer(
-        self, text: "Inputs | Model | None" = None, *, top: int | None = 3, reading: Reading | None = None
-    ) -> pl.DataFrame:
+    def infer(self, text: Text = None, *, top: int | None = 3, reading: Reading | None = None) -> pl.DataFrame:
         """The likely fillers of the roles that a text leaves empty. `text` is as for `ask`."""
         reading = self.frames.parsing(reading)
         return self.expectations.infer(self.find_text(text, reading), reading, top)
 
-    def find_text(self, text: "Inputs | Model | None", reading: Reading) -> "Corpus | Files | str":
+    def find_text(self, text: Text, reading: Reading) -> "Corpus | Files | str":
         if isinstance(text, str):
             return text
         if text is None or isinstance(text, Model):
@@ -158,20 +144,14 @@ class Model:
         return Contents(self.corpus, about, preferences, frames, relations, start)
 
     def rename(
-        self,
-        *,
-        roles: Mapping[str, str] | None = None,
-        frames: Mapping[str, str] | None = None,
-        relations: Mapping[str, str] | None = None,
+        self, *, roles: Names | None = None, frames: Names | None = None, relations: Names | None = None
     ) -> "Model":
         """The same model with new names for old ones. `save` keeps them."""
         parts = renamed({name: self.part(name) for name in self.parts}, roles or {}, frames or {}, relations or {})
         return Model.of(self.trained_on, self.corpus, **parts)
 
     def _repr_html_(self) -> str:
-        sizes = {
-            name: f"{size:,}" for name, size in self.trained_on.items() if name in ("sentences", "tokens", "events")
-        }
+        sizes = {name: f"{n:,}" for name, n in self.trained_on.items() if name in ("sentences", "tokens", "events")}
         about = {"parts": ", ".join(self.parts), **sizes, "corpus": "kept" if self.corpus else "not kept"}
         return Shown(pl.DataFrame([about]), 1)._repr_html_()
 

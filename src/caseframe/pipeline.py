@@ -5,6 +5,7 @@ import logging
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,7 @@ from caseframe.models.relations.training import PAIR_TABLES, train_relations
 from caseframe.models.roles.settings import RoleSettings
 from caseframe.models.roles.training import train_roles
 from caseframe.models.srl.priors import read_priors
+from caseframe.progress import PART
 from caseframe.report.sketches import sketch
 
 log = logging.getLogger(__name__)
@@ -46,8 +48,8 @@ TRAINING: dict[str, tuple[type, Callable[..., Any], tuple[str, ...]]] = {
     "roles": (RoleSettings, train_roles, ("sentences", "tokens", "instances")),
     "relations": (RelationSettings, train_relations, PAIR_TABLES),
 }
-# Each task needs memory of its own. Two may be waiting for JAX, while the third keeps another core busy.
-MAX_AT_ONCE = 3
+# Each part needs memory of its own, and a third would take a large corpus past 4 GB.
+MAX_AT_ONCE = 2
 
 
 def prepare(name: str, settings: Any, shared: PreferenceSettings, reading: Reading) -> Callable[[Evidence], Any]:
@@ -104,9 +106,10 @@ def learn(
     reading = replace(reading, entities=reading.entities or "relations" in wanted)
     trainers = {name: prepare(name, own, preferences, reading) for name, own in given.items() if name in wanted}
 
-    def run(trainer: Callable[[Evidence], Any], evidence: Evidence) -> Any:
+    def run(name: str, evidence: Evidence) -> Any:
+        (context := copy_context()).run(PART.set, name)
         with placed():
-            part = trainer(evidence)
+            part = context.run(trainers[name], evidence)
         gc.collect()  # A trainer's arrays sit in cycles, and would crowd the next one.
         return part
 
@@ -115,7 +118,7 @@ def learn(
         tables = TABLES if keep_corpus or wanted != {"preferences"} else ("tokens", "events")
         evidence = gather(files, folder / CORPUS, reading, columns or {}, tables)
         corpus = evidence.corpus if keep_corpus else None
-        tasks = {name: partial(run, trainer, evidence) for name, trainer in trainers.items()}
+        tasks = {name: partial(run, name, evidence) for name in trainers}
         tasks |= {"sketches": partial(sketch, corpus)} if title and corpus else {}
         with threadpool_limits(1):  # The order of a sum must not depend on the number of cores.
             found = run_together(tasks, MAX_AT_ONCE if (reading.workers or cpu_count()) > 1 else 1)

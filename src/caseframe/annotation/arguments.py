@@ -176,15 +176,10 @@ class Arguments:
         ]
         slot = np.concatenate([np.full(len(tokens), slot) for slot, _, tokens in groups])
         predicate, word = (np.concatenate([group[n] for group in groups]) for n in (1, 2))
-        return pl.DataFrame(
-            {
-                "predicate": predicate,
-                "slot": np.where((slot == OBJECT) & self.addresses()[predicate], RECIPIENT, slot),
-                "argument": self.referent[word],
-                "preposition": self.preposition[word],
-                "excluded": np.zeros(len(word), bool),
-            }
-        ).filter(~stranded[word] & (self.referent[word] != tree.none))
+        slot[(slot == OBJECT) & self.addresses()[predicate]] = RECIPIENT
+        links = pl.DataFrame({"predicate": predicate, "slot": slot, "argument": self.referent[word]})
+        links = links.with_columns(preposition=self.preposition[word], excluded=np.zeros(len(word), bool))
+        return links.filter(~stranded[word] & (self.referent[word] != tree.none))
 
     def later_conjuncts(self) -> Mask:
         tree, predicate = self.tree, self.clauses.predicate
@@ -196,13 +191,9 @@ class Arguments:
         later = self.later_conjuncts()
         tokens = np.flatnonzero(later)
         prepositioned = tree.climb(later & (self.preposition == tree.none))
-        conjuncts = pl.DataFrame(
-            {
-                "argument": tree.climb(later)[tokens],
-                "conjunct": tokens,
-                "own_preposition": self.preposition[prepositioned[tokens]],
-                "excluded": tree.parents(tree.negator & tree.having(R.NEGATION, R.ADVERB))[tokens] & ~predicate[tokens],
-            }
+        excluded = tree.parents(tree.negator & tree.having(R.NEGATION, R.ADVERB)) & ~predicate
+        conjuncts = pl.DataFrame({"argument": tree.climb(later)[tokens], "conjunct": tokens}).with_columns(
+            own_preposition=self.preposition[prepositioned[tokens]], excluded=excluded[tokens]
         )
         verb, first, conjunct, own = map(pl.col, ("predicate", "argument", "conjunct", "own_preposition"))
         return (

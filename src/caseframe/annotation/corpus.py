@@ -13,7 +13,7 @@ from caseframe.annotation.tables import TABLES, Annotation
 from caseframe.errors import CaseframeError
 from caseframe.io.files import check_spelling
 from caseframe.io.folders import CORPUS, fingerprint
-from caseframe.io.sentences import Piece
+from caseframe.io.sentences import Piece, schema
 from caseframe.io.spelling import tidy
 from caseframe.learning.counting import add_up
 from caseframe.syntax.languages import LANGUAGES, Language
@@ -25,7 +25,7 @@ VERSION = 1
 FIRST_TABLES = ("sentences", "tokens", "events")
 CHUNKS_FOR_LANGUAGE = 16
 CHUNKS_IN_BATCH = 8
-FORM_SCHEMA = pl.Schema({"class": pl.String, "form": pl.String, "lemma": pl.String, "count": pl.Int64})
+FORM_SCHEMA = schema("class form lemma count")
 WORD_CLASSES = {"VERB": "verb", "AUX": "verb", "NOUN": "noun", "PROPN": "noun", "PRON": "noun", "ADJ": "adjective"}
 WORD_CLASSES |= {"ADP": "preposition"}
 
@@ -62,9 +62,7 @@ class Corpus:
             raise self.damaged(f"{min(missing)} is missing")
         if self.saved is None and not self.checked:
             sentences = (self.folder / name for name in present if name.startswith("sentences/"))
-            count = sum(
-                self.read(pl.scan_parquet(path, glob=False).select(pl.len()), path).item() for path in sentences
-            )
+            count = sum(self.read(pl.scan_parquet(p, glob=False).select(pl.len()), p).item() for p in sentences)
             if count != self.about["sentences"] or len({*Counter(Path(name).name for name in present).values()}) != 1:
                 raise self.damaged("some of its chunks are missing")
         return sorted(self.saved or present)
@@ -139,7 +137,7 @@ class Corpus:
         """How often each word form stood for each lemma, the commonest first."""
         counts = (tokens.group_by(pl.all()).len("count") for tokens in self.chunks("tokens", ["upos", "form", "lemma"]))
         counts = (table.filter(pl.col("upos").is_in(list(WORD_CLASSES))) for table in counts)
-        spelt = add_up(counts, pl.Schema({"upos": pl.String, "form": pl.String, "lemma": pl.String, "count": pl.Int64}))
+        spelt = add_up(counts, schema("upos form lemma count"))
         word_class = pl.col("upos").replace_strict(WORD_CLASSES).alias("class")
         forms = add_up([spelt.with_columns(tidy(pl.col("form", "lemma")).str.to_lowercase(), word_class)], FORM_SCHEMA)
         return forms.sort("count", "lemma", "class", "form", descending=[True, False, False, False])

@@ -5,27 +5,11 @@ import polars as pl
 
 from caseframe.annotation.arguments import ADJECTIVE, SLOTS, Arguments
 from caseframe.annotation.stance import STANCES, STATED
+from caseframe.io.sentences import schema
 
-EVENT_SCHEMA = pl.Schema(
-    {
-        "document": pl.String,
-        "sentence": pl.Int64,
-        "event": pl.Int64,
-        "predicate": pl.String,
-        "negated": pl.Boolean,
-        "modal": pl.String,
-        "passive": pl.Boolean,
-        "slot": pl.String,
-        "preposition": pl.String,
-        "argument": pl.String,
-        "argument_class": pl.String,
-        "source": pl.String,
-        "line": pl.Int64,
-        "predicate_token": pl.Int32,
-        "argument_token": pl.Int32,
-        "metadata": pl.String,
-        "stance": pl.String,
-    }
+EVENT_SCHEMA = schema(
+    "document sentence event predicate negated modal passive slot preposition argument argument_class source line "
+    "predicate_token argument_token metadata stance"
 )
 
 

@@ -11,26 +11,16 @@ from caseframe.annotation.arguments import Arguments
 from caseframe.annotation.positions import KINDS, Kind, Positions
 from caseframe.annotation.stance import STANCES
 from caseframe.io import marks
+from caseframe.io.sentences import schema
+from caseframe.learning.features import codes
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Tokens
 from caseframe.syntax.words import plain_words
 
 # What a feature can be made of. Each is a string, and "" where it does not apply.
-ATTRIBUTES = "verb word class kind marker position relation case voice side modifier governor".split()
-INSTANCE_SCHEMA = pl.Schema(
-    {
-        "sentence": pl.Int64,
-        "predicate_class": pl.String,
-        "predicate_token": pl.Int32,
-        "argument_token": pl.Int32,
-        "line": pl.Int64,
-        "predicate": pl.String,
-        "argument": pl.String,
-        **dict.fromkeys(ATTRIBUTES, pl.String),
-        "negated": pl.Boolean,
-        "stance": pl.String,
-        "label": pl.String,
-    }
+ATTRIBUTES = "verb word class kind marker position relation case voice side modifier governor"
+INSTANCE_SCHEMA = schema(
+    f"sentence predicate_class predicate_token argument_token line predicate argument {ATTRIBUTES} negated stance label"
 )
 # R- and C- point to a relative pronoun or the rest of an argument that has its own mark.
 IS_LABELLED = ~pl.col("label").str.contains(r"^(\?$|[RC]-)")
@@ -38,9 +28,8 @@ IS_LABELLED = ~pl.col("label").str.contains(r"^(\?$|[RC]-)")
 
 def numbered(instances: pl.DataFrame) -> pl.DataFrame:
     """With a number for each `event`, and one for each `place`: a position within an event."""
-    event, position = pl.struct("sentence", "predicate_token").rle_id().cast(pl.Int64), pl.col("position")
-    code = position.cast(pl.Enum(instances["position"].unique().sort())).to_physical()
-    return instances.with_columns(event=event, place=event * 2**24 + code)
+    event = pl.struct("sentence", "predicate_token").rle_id().cast(pl.Int64)
+    return instances.with_columns(event=event, place=event * 2**24 + codes(instances["position"]))
 
 
 def instance_rows(arguments: Arguments) -> pl.DataFrame:

@@ -11,16 +11,13 @@ import polars as pl
 
 from caseframe.annotation.arguments import Arguments
 from caseframe.io.opennre import SIDES
-from caseframe.io.sentences import ALIAS, SPACE
+from caseframe.io.sentences import ALIAS, SPACE, schema
 from caseframe.syntax.schemes import NOMINALS
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Column, Tree
 from caseframe.syntax.words import joined, normalised
 
-MENTION_SCHEMA = pl.Schema(
-    {"sentence": pl.Int64(), "token": pl.Int32(), "parent": pl.Int32(), "nested": pl.Boolean()}
-    | dict.fromkeys(("class", "feats", "word", "text", "preposition", "type", "name"), pl.String())
-)
+MENTION_SCHEMA = schema("sentence token parent nested class feats word text preposition type name")
 QUOTES = list('"“”„')
 ENTITY = r"(?i)\b(?:NER?|name)=(?:(?<place>[BIESLU])-)?(?<type>[^|]+)"
 

@@ -11,22 +11,16 @@ from caseframe.annotation.arguments import Arguments
 from caseframe.annotation.links import DATES, find_links
 from caseframe.annotation.mentions import entity_at
 from caseframe.io.opennre import PAIR, SIDES
+from caseframe.io.sentences import schema
 
-GIVEN_SCHEMA = pl.Schema(
-    {f"{side}{name}": pl.String() for side in SIDES for name in ("", "_type")}
-    | {f"{side}_{name}": pl.Int64() for side in SIDES for name in ("start", "end")}
-    | {"label": pl.String()}
-)
-PAIR_SCHEMA = pl.Schema(
-    {"sentence": pl.Int64(), **GIVEN_SCHEMA, "given": pl.Boolean()}
-    | {"link": pl.String(), "flipped": pl.Boolean(), "dated": pl.Boolean(), "linked_types": pl.String()}
-)
+GIVEN = "head head_type tail tail_type head_start head_end tail_start tail_end label"
+PAIR_SCHEMA = schema(f"sentence {GIVEN} given link flipped dated linked_types")
 
 
 def given_pairs(sentences: pl.DataFrame) -> pl.DataFrame:
     described = pl.col("metadata").str.json_decode(pl.Struct({PAIR: pl.String})).struct.field(PAIR)
     marked = sentences.filter(pl.col("metadata").str.contains(PAIR, literal=True))
-    return marked.select("sentence", described.str.json_decode(pl.Struct(GIVEN_SCHEMA))).drop_nulls().unnest(PAIR)
+    return marked.select("sentence", described.str.json_decode(pl.Struct(schema(GIVEN)))).drop_nulls().unnest(PAIR)
 
 
 def pair_rows(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:

@@ -31,22 +31,10 @@ KINDS = [kind.name.lower().replace("_", "-") for kind in Kind]
 # These kinds come with a preposition or a subordinator.
 MARKED_KINDS = (Kind.OBLIQUE, Kind.ADVERBIAL_CLAUSE)
 OF_SLOT = np.array([Kind[slot.upper()] for slot in SLOTS[:ADJECTIVE]])
-OF_RELATION = {
-    R.OBJECT: Kind.OBJECT,
-    R.RECIPIENT: Kind.RECIPIENT,
-    R.OBLIQUE: Kind.OBLIQUE,
-    R.AGENT: Kind.SUBJECT,
-    R.COMPLEMENT: Kind.COMPLEMENT,
-    R.CLAUSE: Kind.CLAUSE,
-    R.OPEN_CLAUSE: Kind.CLAUSE,
-    R.ADVERBIAL_CLAUSE: Kind.ADVERBIAL_CLAUSE,
-    R.ADVERB: Kind.ADVERB,
-    R.NEGATION: Kind.ADVERB,
-    R.PARTICLE: Kind.ADVERB,
-    R.MARKER: Kind.ADVERB,
-    R.AUXILIARY: Kind.AUXILIARY,
-    R.PASSIVE_AUXILIARY: Kind.AUXILIARY,
-}
+OF_RELATION = {R[name]: Kind[name] for name in "OBJECT RECIPIENT OBLIQUE COMPLEMENT CLAUSE ADVERBIAL_CLAUSE".split()}
+OF_RELATION |= {R.AGENT: Kind.SUBJECT, R.OPEN_CLAUSE: Kind.CLAUSE}
+OF_RELATION |= dict.fromkeys((R.ADVERB, R.NEGATION, R.PARTICLE, R.MARKER), Kind.ADVERB)
+OF_RELATION |= dict.fromkeys((R.AUXILIARY, R.PASSIVE_AUXILIARY), Kind.AUXILIARY)
 
 
 def slot_or_marker(kind: pl.Expr, marker: pl.Expr) -> pl.Expr:

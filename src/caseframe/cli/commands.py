@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import polars as pl
 
 import caseframe
 from caseframe.cli import options
@@ -33,13 +34,11 @@ def app() -> None:
 @app.command()
 def demo() -> None:
     """Learn from a small sample, and run some queries."""
-    import polars as pl
-
     sample = DATA / "sample.conllu"
     print("Learning from a small sample of parsed sentences.", flush=True)
     logging.getLogger("caseframe").setLevel(logging.ERROR)
-    model, english = caseframe.learn(sample, only=["preferences", "roles"]), caseframe.load().preferences
-    learnt = model.preferences
+    model = caseframe.learn(sample, only=["preferences", "roles"])
+    learnt, held = model.preferences, caseframe.load().preferences.rank("object", subject="surgeon", verb="hold", top=5)
     rows = [("Farmers", "drank", "tea"), ("Farmers", "drank", "letters"), ("Farmers", "drank", "zorbs")]
     stimuli = pl.DataFrame(rows, schema=["subject", "verb", "object"], orient="row")
     columns = ["sentence", "predicate", "negated", "slot", "preposition", "argument"]
@@ -49,23 +48,16 @@ def demo() -> None:
         "What is like reading? (caseframe prefs similar --verb read)": learnt.similar(verb="read", top=3),
         "Stimuli (caseframe prefs score)": learnt.score(stimuli)[:, :6],
         "Who gives what? (caseframe roles show give)": model.roles.show("give", top=3).drop("realisations"),
-        "What does a surgeon hold? (the bundled english model)": english.rank(
-            "object", subject="surgeon", verb="hold", top=5
-        ),
+        "What does a surgeon hold? (the bundled english model)": held,
     }.items():
         print(f"\n{title}\n{aligned(table)}")
     print("\nNow try your own text: caseframe learn book.txt -o book, and open book/report.html")
 
 
 @app.command()
-@options.inputs
-@options.folder
-@click.option(
-    "--only", type=click.Choice(["prefs", *PARTS]), multiple=True, help="Learn this part alone. Can be repeated."
-)
+@options.learning
+@click.option("--only", type=click.Choice(["prefs", *PARTS]), multiple=True, help="Learn just this part. Repeatable.")
 @click.option("--report/--no-report", default=True, help="Write DIR/report.html. Default: yes.")
-@options.overwrite
-@options.device
 @options.columns
 @options.training
 @options.reading

@@ -46,8 +46,8 @@ def main() -> None:
     interruption = Interruption()
     try:
         try:
-            # A training step is too small to share: on two cores, one JAX thread is faster than two.
-            os.environ.setdefault("PJRT_NPROC", "1")
+            # JAX's sums depend on its number of threads, so that is the same on every machine.
+            os.environ.setdefault("PJRT_NPROC", "2")
             # Polars gives memory back after half a second, and would spend a twentieth of a run in getting it again.
             os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
             from caseframe.cli.running import run

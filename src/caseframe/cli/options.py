@@ -7,8 +7,9 @@ from typing import Any, get_args, get_type_hints
 
 import click
 
+from caseframe.cli.printing import show
 from caseframe.errors import CaseframeError
-from caseframe.io.output import check_distinct
+from caseframe.io.output import check_distinct, check_output
 from caseframe.io.reading import Reading
 from caseframe.model import ENGLISH
 from caseframe.models.frames.settings import FrameSettings
@@ -18,34 +19,23 @@ from caseframe.models.relations.settings import RelationSettings
 from caseframe.models.roles.settings import RoleSettings
 from caseframe.models.settings import choices_of
 
-Command = Callable[..., None]
+Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
 
 
 def column_choices(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    choices = {}
-    for pair in pairs:
-        slot, equals, name = pair.partition("=")
-        if not equals:
-            raise CaseframeError(f"--column takes SLOT=NAME, such as --column verb=V, not '{pair}'.")
-        choices[slot] = name
-    return choices
+    if wrong := [pair for pair in pairs if "=" not in pair]:
+        raise CaseframeError(f"--column takes SLOT=NAME, such as --column verb=V, not '{wrong[0]}'.")
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 folder = click.option("--output", "-o", metavar="DIR", required=True, type=PATH, help="The folder for the model.")
-output = click.option(
-    "--output", "-o", metavar="FILE", type=PATH, help="A .csv, .tsv or .parquet file. Default: standard output."
-)
 overwrite = click.option("--overwrite", is_flag=True, help="Replace a model that is already in the folder.")
-device = click.option(
-    "--device", type=click.Choice(["cpu", "gpu"]), help="Where to train. Default: a GPU if JAX has one."
-)
-model = click.option(
-    "--model", metavar="MODEL", default=ENGLISH, help="A folder from learn or train. Default: english."
-)
+device = click.option("--device", type=click.Choice(["cpu", "gpu"]), help="Where to train. Default: any GPU of JAX's.")
+model = click.option("--model", metavar="MODEL", default=ENGLISH, help="A trained model's folder. Default: english.")
 top = click.option("--top", "-n", default=20, show_default=True, help="How many rows to list.")
 columns = click.option(
     "--column",
@@ -82,16 +72,12 @@ ROLE_TRAINING = {name: TRAINING[name] for name in ("method", "seed", "start", "p
     "labelled": "A file with labelled roles, to train on as well. The model takes their names.",
     "passes": "The passes of reconstruction; 0 turns it off. Default: to suit the corpus.",
 }
-
-
 FRAME_TRAINING = ROLE_TRAINING | {
     "start": "A model to learn from as well: english, or a folder.",
     "pretrained": "A word2vec or GloVe file, or a hub model. A masked language model reads each use in context.",
     "labelled": "A file with labelled frames and roles, to train on as well. The model takes their names.",
     "frames": "How many frames to make. Default: to suit the corpus.",
 }
-
-
 RELATION_TRAINING = {name: TRAINING[name] for name in ("method", "seed")} | {
     "relations": "The most relations to make. Default: to suit the corpus.",
     "priors": 'A file of seed phrases, with lines such as birthplace = "born in, native of".',
@@ -103,9 +89,25 @@ RELATION_TRAINING = {name: TRAINING[name] for name in ("method", "seed")} | {
 }
 
 
-def labels(ending: str) -> Decorator:
-    text = f"A {ending} file, or a table: .csv, .tsv or .parquet. Default: a table on standard output."
+def output(own: str = "") -> Decorator:
+    """`own` is the ending of any other kind of file that the command can write."""
+    text = f"A {own + ', ' if own else ''}.csv, .tsv or .parquet file. Default: a table on standard output."
     return click.option("--output", "-o", metavar="FILE", type=PATH, help=text)
+
+
+def table(command: Command) -> Command:
+    """The command gives a table to show or write. A bad `--output` is refused before the work."""
+
+    @functools.wraps(command)
+    def wrapper(output: Path | None, **values: Any) -> None:
+        check_output(output, filter(None, [*values.get("inputs", ()), values.get("aliases")]))
+        show(command(**values), output)
+
+    return output()(wrapper)
+
+
+def learning(command: Command) -> Command:
+    return inputs(folder(overwrite(device(command))))
 
 
 def grouped(name: str, build: Callable[..., Any], options: Mapping[str, Mapping[str, Any]]) -> Decorator:
@@ -113,11 +115,11 @@ def grouped(name: str, build: Callable[..., Any], options: Mapping[str, Mapping[
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def wrapper(**values: Any) -> None:
+        def wrapper(**values: Any) -> Any:
             if isinstance(values.get("output"), Path) and values.get("aliases"):
                 check_distinct(values["output"], [values["aliases"]])
             group = build(**{field: values.pop(field) for field in options})
-            command(**values, **{name: group})
+            return command(**values, **{name: group})
 
         for field, attributes in reversed(list(options.items())):
             click.option(f"--{field.replace('_', '-')}", **attributes)(wrapper)

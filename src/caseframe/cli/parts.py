@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import click
+import polars as pl
 
 import caseframe
-from caseframe.cli import options
-from caseframe.cli.printing import show as show_table
-from caseframe.io.output import check_output
+from caseframe.cli import options, printing
 from caseframe.io.reading import Reading
 from caseframe.model import load
 
@@ -18,10 +17,7 @@ def group_of(part: str, training: options.Decorator, ending: str, shown: str, **
     group = click.Group(part, help=texts["group"])
 
     @group.command(help=f"{texts['train']} Labels in INPUT are never trained on.")
-    @options.inputs
-    @options.folder
-    @options.overwrite
-    @options.device
+    @options.learning
     @training
     @options.reading
     def train(**values: Any) -> None:
@@ -30,29 +26,27 @@ def group_of(part: str, training: options.Decorator, ending: str, shown: str, **
     @group.command(help=texts["label"])
     @options.inputs
     @options.model
-    @options.labels(ending)
+    @options.output(ending)
     @options.reading
     def label(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Reading) -> None:
         if (table := getattr(load(model), part).label_files(inputs, output, reading=reading)) is not None:
-            show_table(table)
+            printing.show(table)
 
     @group.command(help=texts["show"])
     @click.argument("name", metavar=f"[{shown}]", required=False)
     @options.model
-    @options.output
+    @options.table
     @options.top
-    def show(name: str | None, model: str, output: Path | None, top: int) -> None:
-        check_output(output)
-        show_table(getattr(load(model), part).show(name, top=top), output)
+    def show(name: str | None, model: str, top: int) -> pl.DataFrame:
+        return getattr(load(model), part).show(name, top=top)
 
     @group.command(help=f"Score a model against labelled {part}, beside its baselines.")
     @options.inputs
     @options.model
-    @options.output
+    @options.table
     @options.reading
-    def evaluate(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Reading) -> None:
-        check_output(output, inputs)
-        show_table(getattr(caseframe, f"evaluate_{part}")(getattr(load(model), part), inputs, reading=reading), output)
+    def evaluate(inputs: tuple[Path, ...], model: str, reading: Reading) -> pl.DataFrame:
+        return getattr(caseframe, f"evaluate_{part}")(getattr(load(model), part), inputs, reading=reading)
 
     return group
 
@@ -92,9 +86,8 @@ relations = group_of(
 @relations.command()
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
 @options.model
-@options.output
+@options.table
 @options.reading
-def facts(inputs: tuple[Path, ...], model: str, output: Path | None, reading: Reading) -> None:
+def facts(inputs: tuple[Path, ...], model: str, reading: Reading) -> pl.DataFrame:
     """List each fact once, with its count and a source: those of some files, or else of the model's corpus."""
-    check_output(output, inputs)
-    show_table(load(model).relations.facts(inputs or None, reading=reading), output)
+    return load(model).relations.facts(inputs or None, reading=reading)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import polars as pl
 
 import caseframe
 from caseframe.cli import options
@@ -25,10 +26,7 @@ def prefs() -> None:
 
 
 @prefs.command()
-@options.inputs
-@options.folder
-@options.overwrite
-@options.device
+@options.learning
 @options.columns
 @options.training
 @options.reading
@@ -40,7 +38,7 @@ def train(**values: Any) -> None:
 @prefs.command()
 @click.argument("table", type=options.PATH)
 @options.model
-@options.output
+@options.output()
 @click.option("--target", metavar="SLOT", help="Add this slot's probability and association.")
 @options.columns
 @click.option("--encoding", default=Reading.encoding, help="The encoding of the table.")
@@ -61,24 +59,22 @@ def score(
 @click.argument("slot")
 @options.words
 @options.model
-@options.output
+@options.table
 @options.top
 @click.option("--by", type=options.option_type(Order), default="score", help="What to sort by.")
-def rank(slot: str, words: dict[str, str], model: str, output: Path | None, top: int, by: Order) -> None:
+def rank(slot: str, words: dict[str, str], model: str, top: int, by: Order) -> pl.DataFrame:
     """List the best fillers of a slot: rank object --verb drink."""
-    check_output(output)
-    show(load(model).preferences.rank(slot, top=top, by=by, **words), output)
+    return load(model).preferences.rank(slot, top=top, by=by, **words)
 
 
 @prefs.command()
 @options.words
 @options.model
-@options.output
+@options.table
 @options.top
-def similar(words: dict[str, str], model: str, output: Path | None, top: int) -> None:
+def similar(words: dict[str, str], model: str, top: int) -> pl.DataFrame:
     """List the words that behave most like one word: similar --verb drink."""
-    check_output(output)
-    show(load(model).preferences.similar(top=top, **words), output)
+    return load(model).preferences.similar(top=top, **words)
 
 
 @prefs.command()
@@ -97,33 +93,18 @@ def export(slot: str, model: str, output: Path) -> None:
 @click.option("--folds", default=10, show_default=True, help="The number of folds.")
 @click.option("--slots", help="The slots to test, such as subject,verb,object.")
 @options.columns
-@options.output
+@options.table
 @options.training
 @options.reading
 def evaluate(
-    inputs: tuple[Path, ...],
-    reading: Reading,
-    preferences: PreferenceSettings,
-    model: str | None,
-    ratings: str | None,
-    folds: int,
-    slots: str | None,
-    columns: dict[str, str],
-    output: Path | None,
-) -> None:
+    inputs: tuple[Path, ...], model: str | None, ratings: str | None, slots: str | None, **settings: Any
+) -> pl.DataFrame:
     """Correlate a model with tables of ratings, or else cross-validate a method by pseudo-disambiguation."""
-    check_output(output, inputs)
-    files = find_files(inputs, reading)
-    if model or ratings or any(map(has_ratings, files)):
-        if preferences != PreferenceSettings():
-            raise CaseframeError("Ratings are compared with a trained model. Train one first, and give it as --model.")
-        from caseframe.evaluation.ratings import evaluate_files
+    from caseframe.evaluation.ratings import evaluate_files
 
-        trained = load(model or ENGLISH).preferences
-        show(evaluate_files(trained, files, ratings or "rating", columns), output)
-    else:
-        chosen = slots.split(",") if slots else None
-        results = caseframe.evaluate_pseudo(
-            files, preferences=preferences, folds=folds, slots=chosen, reading=reading, columns=columns
-        )
-        show(results, output)
+    files = find_files(inputs, settings["reading"])
+    if not (model or ratings or any(map(has_ratings, files))):
+        return caseframe.evaluate_pseudo(files, slots=slots.split(",") if slots else None, **settings)
+    if settings["preferences"] != PreferenceSettings():
+        raise CaseframeError("Ratings are compared with a trained model. Train one first, and give it as --model.")
+    return evaluate_files(load(model or ENGLISH).preferences, files, ratings or "rating", settings["columns"])

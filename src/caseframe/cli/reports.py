@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,7 +13,6 @@ from caseframe.errors import CaseframeError
 from caseframe.io.files import own_name
 from caseframe.io.folders import REPORT
 from caseframe.io.output import check_output
-from caseframe.io.reading import Reading
 from caseframe.model import load
 from caseframe.report.html import ENDINGS, check_page
 
@@ -40,20 +40,12 @@ def report(folder: Path, output: Path | None) -> None:
     "Default: document, or passage where single documents are compared.",
 )
 @click.option("--min-count", default=5, show_default=True, help="Leave out patterns seen fewer times in all.")
-@options.labels(".html")
+@options.output(".html")
 @options.reading
-def compare(
-    first: Path,
-    second: Path | None,
-    by: str | None,
-    unit: str | None,
-    min_count: int,
-    output: Path | None,
-    reading: Reading,
-) -> None:
+def compare(first: Path, second: Path | None, output: Path | None, **settings: Any) -> None:
     """Who does what to whom more in A than in B? Each is a folder from learn, or text."""
     check_output(output, filter(None, (first, second)), also=ENDINGS)
-    found = caseframe.compare(first, second, by=by, unit=unit, min_count=min_count, reading=reading)
+    found = caseframe.compare(first, second, **settings)
     if output is not None and output.suffix.lower() in ENDINGS:
         found.page().save(output)
     else:

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import shutil
 import sys
 
 import click
@@ -13,7 +14,8 @@ from caseframe.errors import CaseframeError, printable
 
 class Printable(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return printable(super().format(record))
+        over_bar = f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r" if sys.stderr.isatty() else ""
+        return over_bar + printable(super().format(record))
 
 
 def describe(error: Exception) -> str | None:

@@ -78,9 +78,7 @@ def evaluate_frames(model: Frames, inputs: Inputs, *, reading: Reading | None = 
     def row(frame: str, role: str) -> dict[str, Any]:
         return {
             **{name: agreement(verbs, ["gold"], [frame])[name] for name in ("b3", "f1")},
-            "senses_b3": agreement(ambiguous, ["verb", "gold"], list({"verb", frame}))["b3"]
-            if len(ambiguous)
-            else None,
+            "senses_b3": agreement(ambiguous, ["verb", "gold"], [*{"verb", frame}])["b3"] if len(ambiguous) else None,
             "roles_b3": agreement(arguments, ["gold", "label"], [frame, role])["b3"] if len(arguments) else None,
             "accuracy": accuracy(verbs[frame], verbs["gold"]),
             "frames": verbs[frame].n_unique(),

@@ -120,15 +120,11 @@ def corrupt(
 
 
 def cross_validate(folds: Iterable[Fold], settings: PreferenceSettings, start: Preferences | None) -> pl.DataFrame:
-    rows = [
-        {"system": system, "corruption": kind, "accuracy": accuracy, "tuples": fold.tests[kind][0].height}
-        for fold in folds
-        for system, results in {
-            settings.method: fold.test(fold.train(settings, start)),
-            "frequency": fold.test_frequency(),
-        }.items()
-        for kind, accuracy in results.items()
-    ]
+    rows = []
+    for fold in folds:
+        systems = {settings.method: fold.test(fold.train(settings, start)), "frequency": fold.test_frequency()}
+        for (system, results), (kind, tests) in itertools.product(systems.items(), fold.tests.items()):
+            rows.append({"system": system, "corruption": kind, "accuracy": results[kind], "tuples": tests[0].height})
     accuracy = pl.col("accuracy")
     by_system = pl.DataFrame(rows).group_by("system", "corruption", maintain_order=True)
     return by_system.agg(accuracy.mean(), sd=accuracy.std(), folds=pl.len(), tuples=pl.col("tuples").sum())

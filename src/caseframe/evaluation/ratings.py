@@ -69,11 +69,9 @@ def evaluate_files(
     """`evaluate_ratings` for each file."""
     results = []
     for source in sources:
-        stimuli = read_stimuli(source, columns)
+        table, slots, lines = read_stimuli(source, columns)
         try:
-            figures = evaluate_ratings(
-                model, stimuli.table, rating=rating, columns=stimuli.columns, lines=stimuli.lines
-            )
+            figures = evaluate_ratings(model, table, rating=rating, columns=slots, lines=lines)
         except CaseframeError as error:
             raise CaseframeError(f"{source}: {error}") from None
         results.append(figures.select(pl.lit(str(source)).alias("file"), pl.all()))

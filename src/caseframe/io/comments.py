@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from caseframe.io.sentences import Piece
+from caseframe.io.sentences import Piece, schema
 
 NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id)?\s*=?(.*)")
 COMMENTS = re.compile(r"(?:#.*\n?)*")
@@ -81,8 +81,8 @@ def describe_sentences(starts: pl.DataFrame, lines: pl.DataFrame, pieces: Sequen
             of_block[number] = of_block.get(number, {}) | sentence
         documents[row] = (source, name_of(texts[0], f"{source}:{line}"), json.dumps(document, ensure_ascii=False))
 
-    schema = {"row": pl.Int64, "source": pl.String, "document": pl.String, "metadata": pl.String}
-    table = pl.DataFrame([(row, *documents[row]) for row in sorted(documents)], schema=schema, orient="row")
+    columns = schema("row source document metadata", row=pl.Int64)
+    table = pl.DataFrame([(row, *documents[row]) for row in sorted(documents)], columns, orient="row")
     sentences = starts.join_asof(table, on="row")
     rows = sentences["block"].is_in(list(of_block)).arg_true()
     joined = [

@@ -132,17 +132,13 @@ def check_lines(others: pl.DataFrame, words: pl.DataFrame, pieces: Sequence[Piec
     layout = f"A token's line has {count} columns, separated by tabs, with _ for an empty one."
     blank = (pl.col("id").fill_null("").str.strip_chars() == "") & pl.col("form").is_null()
     harmless = blank | pl.col("id").str.contains(r"^(#|\d+[-.]\d+$)").fill_null(False)
-    faults = [
-        (others.filter(~harmless), f"this is not a token, a comment or a blank line. {layout}"),
-        (words.filter(pl.any_horizontal(pl.col(REQUIRED).is_null())), f"a column is empty or missing. {layout}"),
-        (
-            words.filter(pl.col("parent").is_null()),
-            "HEAD is '{head}', not a number. Events need parsed text: parse the file, or give its plain text.",
-        ),
-    ]
-    for rows, cause in faults:
-        if rows.height:
-            refuse(rows, pieces, cause)
+    if (wrong := others.filter(~harmless)).height:
+        refuse(wrong, pieces, f"this is not a token, a comment or a blank line. {layout}")
+    if (wrong := words.filter(pl.any_horizontal(pl.col(REQUIRED).is_null()))).height:
+        refuse(wrong, pieces, f"a column is empty or missing. {layout}")
+    if (wrong := words.filter(pl.col("parent").is_null())).height:
+        cause = "HEAD is '{head}', not a number. Events need parsed text: parse the file, or give its plain text."
+        refuse(wrong, pieces, cause)
 
 
 def check_trees(words: pl.DataFrame, pieces: Sequence[Piece]) -> None:

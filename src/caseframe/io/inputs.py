@@ -128,9 +128,8 @@ def files_in(folder: Path, encoding: str | None, text_column: str) -> tuple[list
     chosen = next(filter(None, kinds.values()), None)
     if chosen is None:
         raise CaseframeError(f"{folder} holds no text in a file that can be read. Readable: {READABLE}.")
-    return chosen, skipped + [
-        (cause, s.path) for cause, own in kinds.items() if cause and own is not chosen for s in own
-    ]
+    skipped += [(cause, source.path) for cause, own in kinds.items() if cause and own is not chosen for source in own]
+    return chosen, skipped
 
 
 def has_no_text(source: Source, text_column: str) -> bool:

@@ -72,17 +72,11 @@ def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -
     with ONE_AT_A_TIME, pipeline.memory_zone():
         texts = [(text, bool(pieces[number].original)) for number, text, _, _ in found]
         distinct = list(dict.fromkeys(texts))
-        docs = pipeline.pipe(
-            (sentence_of(text, pipeline) if given else text for text, given in distinct), batch_size=BATCH
-        )
+        docs = pipeline.pipe((sentence_of(t, pipeline) if given else t for t, given in distinct), batch_size=BATCH)
         parses = {text: doc.to_array(ATTRIBUTES) for text, doc in zip(distinct, docs, strict=True)}
         tokens = token_table(arrays := [parses[text] for text in texts], pipeline.vocab.strings)
-    lines = np.concatenate(
-        [
-            line + np.searchsorted(breaks, array[:, -1].astype(np.int64), side="right")
-            for (_, _, line, breaks), array in zip(found, arrays, strict=True)
-        ]
-    )
+    offsets = (array[:, -1].astype(np.int64) for array in arrays)
+    lines = np.hstack([n + ends.searchsorted(at, "right") for (*_, n, ends), at in zip(found, offsets, strict=True)])
     starts = (tokens["token"] == 1).arg_true().to_numpy()
     piece_of = np.repeat([number for number, *_ in found], [len(array) for array in arrays])[starts]
     about = pl.DataFrame({name: [getattr(p, name) for p in pieces] for name in ("source", "document", "metadata")})

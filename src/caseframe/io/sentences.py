@@ -4,31 +4,29 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from caseframe.io.headers import key
 
-TOKEN_SCHEMA = pl.Schema(
-    {
-        "sentence": pl.Int64,
-        "token": pl.Int32,
-        "form": pl.String,
-        "lemma": pl.String,
-        "upos": pl.String,
-        "xpos": pl.String,
-        "feats": pl.String,
-        "head": pl.Int32,
-        "deprel": pl.String,
-        "misc": pl.String,
-        "line": pl.Int64,
-        "marks": pl.String,
-    }
-)
-SENTENCE_SCHEMA = pl.Schema(
-    {"sentence": pl.Int64, "source": pl.String, "document": pl.String, "line": pl.Int64, "metadata": pl.String}
-)
+# A column has the same type in every table.
+TYPES: dict[type[pl.DataType], str] = {
+    pl.Int64: "sentence event line count head_start head_end tail_start tail_end",
+    pl.Int32: "token parent predicate_token argument_token",
+    pl.Boolean: "negated passive nested given flipped dated",
+}
+
+
+def schema(names: str, **others: Any) -> pl.Schema:
+    """A column holds text, unless it is among `TYPES` or `others`."""
+    types = {name: kind for kind, own in TYPES.items() for name in own.split()} | others
+    return pl.Schema({name: types.get(name, pl.String) for name in names.split()})
+
+
+TOKEN_SCHEMA = schema("sentence token form lemma upos xpos feats head deprel misc line marks", head=pl.Int32)
+SENTENCE_SCHEMA = schema("sentence source document line metadata")
 MAX_TOKENS_IN_SENTENCE = 10_000
 # In MISC: the token heads an alias, and its lemma is the name that this stands for.
 ALIAS = "Alias=Yes"

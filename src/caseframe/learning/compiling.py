@@ -20,10 +20,8 @@ def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any
     """
     import jax
 
-    skipped = "cpu-parallel-task-assigner" + ",tree_reduction_rewriter" * fuse_sums
-    return jax.jit(
-        function, compiler_options=CPU_OPTIONS | GPU_OPTIONS | {"xla_disable_hlo_passes": skipped}, **options
-    )
+    skipped = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner" + ",tree_reduction_rewriter" * fuse_sums}
+    return jax.jit(function, compiler_options=CPU_OPTIONS | GPU_OPTIONS | skipped, **options)
 
 
 def rows_of(table: Any, rows: Any) -> Any:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 # The columns whose values make one feature, such as ("verb", "position").
 Template = tuple[str, ...]
-ENTRY_SCHEMA = pl.Schema({"template": pl.String, "value": pl.String})
+NO_ENTRIES = pl.DataFrame(schema={"template": pl.String, "value": pl.String, "count": pl.Int64})
 
 
 def values(table: pl.DataFrame, template: Template) -> pl.Series:
@@ -19,6 +19,11 @@ def values(table: pl.DataFrame, template: Template) -> pl.Series:
     if is_bag(table, template):
         return table[template[0]].explode(empty_as_null=False, keep_nulls=False)
     return table.select(pl.concat_str([pl.nth(table.columns.index(name)) for name in template], separator="\t"))[:, 0]
+
+
+def codes(strings: pl.Series) -> NDArray[np.int32]:
+    """Each string's place among the distinct ones, in order."""
+    return strings.cast(pl.Enum(strings.unique().sort())).to_physical().to_numpy().astype(np.int32)
 
 
 def is_bag(table: pl.DataFrame, template: Template) -> bool:
@@ -48,10 +53,8 @@ class Vocabulary:
             own.drop_nulls().rename("value").value_counts().sort("value").with_columns(template=pl.lit("+".join(name)))
             for name, own in seen.items()
         )
-        kept = [pl.concat(counts).filter(is_frequent(min_count, max_size))] if seen else []
-        return cls(
-            tuple(seen), pl.concat([ENTRY_SCHEMA.to_frame(), *kept], how="diagonal").select(ENTRY_SCHEMA.names())
-        )
+        entries = pl.concat([NO_ENTRIES, *counts], how="diagonal_relaxed")
+        return cls(tuple(seen), entries.filter(is_frequent(min_count, max_size)).drop("count"))
 
     @cached_property
     def by_template(self) -> dict[Template, pl.DataFrame]:

@@ -8,9 +8,12 @@ from scipy import sparse
 
 from caseframe.learning.arrays import Vectors, unit_rows
 
+Shape = tuple[int, int]
 
-def indicators(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int] | None = None) -> sparse.csr_array:
-    """How often each row and column come together."""
+
+def indicators(rows: np.ndarray, columns: np.ndarray | None = None, shape: Shape | None = None) -> sparse.csr_array:
+    """How often each row and column come together. Without `columns`, each of `rows` has one of its own."""
+    columns = np.arange(len(rows)) if columns is None else columns
     return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
 
 

@@ -196,10 +196,7 @@ def lbfgs_step(loss: Loss, optimiser: Optimiser, state: State, frozen: Arrays, b
 
 
 def fit(
-    trainer: Trainer,
-    draw: Callable[[bool], Sequence[Batch]],
-    held_out_loss: Callable[[], float] | None,
-    passes: int,
+    trainer: Trainer, draw: Callable[[bool], Sequence[Batch]], held_out_loss: Callable[[], float] | None, passes: int
 ) -> list[float]:
     """Train for at most `passes`, and return the held-out loss after each pass that measured it.
 

@@ -76,9 +76,8 @@ def load_encoder(model: str) -> Any:
 
 
 def encode(model: str, texts: Sequence[str]) -> Vectors:
-    return cached(
-        model, "texts", texts, lambda new: load_encoder(model).encode(new, batch_size=256, show_progress_bar=False)
-    )
+    options = {"batch_size": 256, "show_progress_bar": False}
+    return cached(model, "texts", texts, lambda new: load_encoder(model).encode(new, **options))
 
 
 def first_vector(path: Path) -> Vectors:

@@ -107,7 +107,6 @@ def relation_tables(relations: Relations | None) -> tuple[pl.DataFrame, pl.DataF
         return pl.DataFrame(), pl.DataFrame(), 0
     facts, summary = relations.located_facts(), relations.summary.sort("count", descending=True, maintain_order=True)
     turn = pl.int_range(pl.len()).over("relation") / pl.len().over("relation").sqrt()
-    shown = facts.filter(turn.rank("ordinal") <= MAX_FACTS).select(
-        "head", "relation", "tail", "confidence", "count", *SPANS
-    )
+    shown = facts.select("head", "relation", "tail", "confidence", "count", *SPANS)
+    shown = shown.filter(turn.rank("ordinal") <= MAX_FACTS)
     return summary.select("relation", "count", "phrases", "types"), shown, facts.height

@@ -68,10 +68,8 @@ class Neighbours:
             merit += 0.25 * self.scorer.log_prior("verb")[verbs["row"], None]
             merit[seen["verb_place"].to_numpy(), seen["noun_place"].to_numpy()] = merit[~taken] = -np.inf
             for owners, others, own, shown in ((verbs, nouns, merit, scores), (nouns, verbs, merit.T, scores.T)):
-                numbers, trusted = (
-                    others["owner"].to_list(),
-                    own[:, : self.trusted("verb" if others is verbs else slot)],
-                )
+                numbers = others["owner"].to_list()
+                trusted = own[:, : self.trusted("verb" if others is verbs else slot)]
                 for row, columns in enumerate(top_columns(trusted, UNSEEN)):
                     found = [(numbers[n], round(float(shown[row, n]), 1)) for n in columns if own[row, n] > -np.inf]
                     yield owners["owner"][row], slot, found

@@ -1,6 +1,7 @@
 """Showing results in a notebook."""
 
 import html
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
@@ -12,20 +13,15 @@ class Shown:
     rows: int
 
     def _repr_html_(self) -> str:
-        def cells(tag: str, values: tuple[object, ...]) -> str:
+        def cells(tag: str, values: Iterable[object]) -> str:
             texts = ("" if v is None else f"{v:.3g}" if isinstance(v, float) else str(v) for v in values)
-            return (
-                "<tr>"
-                + "".join(f'<{tag} style="text-align:left">{html.escape(text)}</{tag}>' for text in texts)
-                + "</tr>"
-            )
+            row = "".join(f'<{tag} style="text-align:left">{html.escape(text)}</{tag}>' for text in texts)
+            return f"<tr>{row}</tr>"
 
-        body = "".join(cells("td", row) for row in self.table.head(self.rows).rows())
+        body = cells("th", self.table.columns) + "".join(cells("td", row) for row in self.table.head(self.rows).rows())
         rest = f"<p>{self.table.height - self.rows:,} more rows</p>" * (self.table.height > self.rows)
         # Without those classes, a notebook would take the text between two dollar signs for a formula.
-        return (
-            f'<table class="tex2jax_ignore mathjax_ignore">{cells("th", tuple(self.table.columns))}{body}</table>{rest}'
-        )
+        return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>{rest}'
 
 
 def display(table: pl.DataFrame, rows: int = 50) -> Shown:

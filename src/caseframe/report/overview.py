@@ -1,40 +1,27 @@
 """What was read, and how far the model can be trusted."""
 
-import logging
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
 from caseframe.errors import CaseframeError
 from caseframe.evaluation.pseudo import make_folds
+from caseframe.models.preferences.evidence import FEW_EVENTS
 from caseframe.models.preferences.model import Preferences
 from caseframe.models.preferences.settings import PreferenceSettings
-from caseframe.models.preferences.training import FEW_EVENTS
 
 # Fewer pairs would give an accuracy that is mostly chance, and more would only take longer.
 MIN_PAIRS, MAX_PAIRS = 500, 100_000
 MAX_FILES = 50
 
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    log = logging.getLogger("caseframe.models.preferences.training")
-    log.disabled = True
-    try:
-        yield
-    finally:
-        log.disabled = False
-
-
 def held_out_accuracy(
     settings: PreferenceSettings, start: Preferences | None, attested: pl.DataFrame
 ) -> dict[str, Any] | None:
     """One fold of `prefs evaluate`: the model's method, trained afresh on nine tenths of the verb-object pairs."""
-    pairs = attested.filter(slot="object").select(
-        verb=pl.col("head").cast(str), object=pl.col("filler").cast(str), count="count"
-    )
+    pairs = attested.filter(slot="object").select(verb="head", object="filler", count="count")
+    pairs = pairs.cast({pl.Categorical: pl.String})
     frequency = pl.min_horizontal(pl.col("count").sum().over(slot) for slot in ("verb", "object"))
     if (pairs := pairs.sort(-frequency, "verb", "object").head(MAX_PAIRS)).height < MIN_PAIRS:
         return None
@@ -42,8 +29,7 @@ def held_out_accuracy(
         fold = next(make_folds(pairs, 10, settings.seed))
     except CaseframeError:
         return None
-    with quietly():
-        trained = fold.train(PreferenceSettings(method=settings.method, seed=settings.seed), start)
+    trained = fold.train(PreferenceSettings(method=settings.method, seed=settings.seed), start)
     tested = fold.tests["matched"][0].height
     return {"model": fold.test(trained), "frequency": fold.test_frequency(), "tested": tested, "pairs": pairs.height}
 

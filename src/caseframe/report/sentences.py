@@ -29,10 +29,7 @@ class Quotations:
         word, rows = pl.col("form").str.replace_all(rf"[\s{JOINT}]", "\u00a0") + SPACE.replace("", JOINT), list[Any]()
         for batch in self.corpus.batches():
             quoted = batch.only(self.sentences)
-            texts = (
-                quoted.tokens.with_columns(word)
-                .group_by("sentence", maintain_order=True)
-                .agg(pl.col("form").str.join(""))
-            )
+            words = quoted.tokens.with_columns(word).group_by("sentence", maintain_order=True)
+            texts = words.agg(pl.col("form").str.join(""))
             rows += zip(document_names(quoted.sentences), texts["form"], strict=True)
         return {f"sentences-{n // IN_BLOCK}": rows[n : n + IN_BLOCK] for n in range(0, len(rows), IN_BLOCK)}

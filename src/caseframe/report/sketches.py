@@ -112,10 +112,8 @@ def choose_examples(corpus: Corpus, links: pl.DataFrame) -> pl.DataFrame:
     use = rarity / ((pl.col("length") - BEST_LENGTH).abs() + BEST_LENGTH) / (1 + pl.col("negated").cast(pl.Int8))
     for batch in corpus.batches():
         found = links_of(batch.scan("events").select(COLUMNS).collect()).join(links, on=LINK, maintain_order="left")
-        found = found.unique(["link", "sentence"], keep="first", maintain_order=True).join(
-            batch.lengths(), on="sentence"
-        )
-        parts.append(found.select("link", *EXAMPLE, use=use))
+        found = found.unique(["link", "sentence"], keep="first", maintain_order=True)
+        parts.append(found.join(batch.lengths(), on="sentence").select("link", *EXAMPLE, use=use))
         if sum(map(len, parts)) > 4 * MAX_EXAMPLES * MAX_LINKS:
             parts = [leading(pl.concat(parts)).drop("turn")]
     best = leading(pl.concat(parts)).sort("turn", "link")

@@ -17,6 +17,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse, special
 
+from caseframe.learning.linalg import indicators
+
 # A side's dispersion leans towards a larger one of the other side, with the weight of this many units.
 PRIOR_UNITS = 4
 # As many permutations as keep the work near `PERMUTED_COUNTS` counts in all.
@@ -124,7 +126,7 @@ class Units:
 
     def cells(self, groups: np.ndarray, largest_p: float = 1.0) -> Cells:
         """`groups` has the group of each unit. Cells that can't reach `largest_p` may be left out."""
-        members = membership(groups)
+        members = indicators(groups)
         sums = [members @ term for term in self.terms]
         sizes = [members @ self.events, members @ self.events**2]
         group, pattern = np.repeat(np.arange(members.shape[0]), np.diff(sums[0].indptr)), sums[0].indices
@@ -139,10 +141,6 @@ class Units:
         own = [*(term.data[kept] for term in sums), *(size[group] for size in sizes)]
         whole = [*(total[pattern] for total in self.totals), *(size.sum() for size in sizes)]
         return Cells(group, pattern, Side(*own), Side(*(total - part for total, part in zip(whole, own, strict=True))))
-
-
-def membership(groups: np.ndarray) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
 
 
 def q_values(p: np.ndarray, units: Units, groups: np.ndarray) -> np.ndarray:
@@ -174,7 +172,7 @@ def q_values(p: np.ndarray, units: Units, groups: np.ndarray) -> np.ndarray:
 def keyness(counts: sparse.csr_array, events: np.ndarray, groups: np.ndarray) -> pl.DataFrame:
     """A row for each `group` and `pattern` that it has more of than the rest. The arguments are as in `Units`."""
     units = Units(counts.astype(np.float64), events.astype(np.float64))
-    cells, having = units.cells(groups), (membership(groups) @ (counts > 0)).astype(np.int64)
+    cells, having = units.cells(groups), (indicators(groups) @ (counts > 0)).astype(np.int64)
     having.sort_indices()
     own = having[cells.group, cells.pattern] if len(cells.group) else np.zeros(0, np.int64)
     ratio, centre, (error, freedom) = cells.log_ratios(), cells.log_ratios(cells.dispersions), cells.errors(own)

@@ -17,25 +17,18 @@ def patterns(events: pl.DataFrame) -> pl.DataFrame:
     """Each event's verb with its subject, its object, both, and each oblique. `events` has a `unit`."""
     slot, argument = pl.col("slot"), pl.col("argument")
     named = pl.when(pl.col("argument_class") == "PROPN").then(argument).otherwise(argument.str.to_lowercase())
-    rows = events.filter(
-        pl.col("argument_class").is_in(NOMINALS.split()), pl.int_range(pl.len()).over("event") < MAX_FILLERS
-    )
+    early = pl.int_range(pl.len()).over("event") < MAX_FILLERS
+    rows = events.filter(pl.col("argument_class").is_in(NOMINALS.split()), early)
     rows = rows.with_columns(verb=pl.col("predicate").str.to_lowercase(), argument=named)
     common = ["unit", "sentence", "event", "verb", "negated"]
-    subjects, objects = (
-        rows.filter(slot == name).select(*common, argument.alias(name)) for name in ("subject", "object")
-    )
+    subjects = rows.filter(slot == "subject").select(*common, subject=argument)
+    objects = rows.filter(slot == "object").select(*common, object=argument)
     both = subjects.join(objects.select("event", "object", denied="negated"), on="event")
     both = both.with_columns(pl.col("negated") | pl.col("denied")).drop("denied")
-    obliques = rows.filter(slot.is_in(["oblique", "recipient"])).select(
-        *common,
-        preposition=pl.when(slot == "recipient").then(pl.lit("(recipient)")).otherwise("preposition"),
-        oblique=argument,
-    )
+    marker = pl.when(slot == "recipient").then(pl.lit("(recipient)")).otherwise("preposition")
+    obliques = rows.filter(slot.is_in(["oblique", "recipient"])).select(*common, preposition=marker, oblique=argument)
     found = pl.concat([subjects, objects, both, obliques], how="diagonal")
-    return found.with_columns(pl.col("subject", "object", "preposition", "oblique").fill_null("")).unique(
-        ["event", *PATTERN]
-    )
+    return found.with_columns(pl.col(WORDS).fill_null("")).unique(["event", *PATTERN])
 
 
 def verbal_events(corpora: Iterable[Corpus], units: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -63,8 +56,5 @@ def count_patterns(chunks: Iterable[pl.DataFrame], min_count: int) -> tuple[pl.D
     frequent = table.group_by(PATTERN).agg(pl.col("count").sum()).filter(pl.col("count") >= min_count).drop("count")
     frequent = frequent.sort(pl.col(PATTERN).cast(pl.String))
     table = table.join(frequent.with_row_index("pattern"), on=PATTERN).group_by("unit", "pattern").agg(*sums)
-    return (
-        frequent.with_columns(pl.col(WORDS).cast(pl.String).replace("", None)),
-        table.sort("unit", "pattern"),
-        pl.concat(sizes).group_by("unit").sum().sort("unit"),
-    )
+    spelt = frequent.with_columns(pl.col(WORDS).cast(pl.String).replace("", None))
+    return spelt, table.sort("unit", "pattern"), pl.concat(sizes).group_by("unit").sum().sort("unit")

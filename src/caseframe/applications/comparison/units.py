@@ -48,10 +48,8 @@ def assign_units(corpora: Mapping[str, Corpus], by: str | None, unit: str | None
     """
     fields: dict[str, None] = {}
     table = pl.concat(
-        chunk.with_columns(
-            corpus=pl.lit(number, pl.UInt8), group=pl.lit(name, pl.Categorical) if by is None else "group"
-        )
-        for number, (name, corpus) in enumerate(corpora.items())
+        chunk.with_columns(corpus=pl.lit(n, pl.UInt8), group=pl.lit(name, pl.Categorical) if by is None else "group")
+        for n, (name, corpus) in enumerate(corpora.items())
         for chunk in described(corpus, by, unit, fields)
     ).drop_nulls("group")
 

@@ -17,7 +17,7 @@ from caseframe.applications.inference.paraphrases import Paraphrase, paraphrases
 from caseframe.applications.inference.pronouns import COPIED, REACH, follow_pronouns
 from caseframe.applications.inference.questions import Question, Wording, read_question, wording_of
 from caseframe.io.reading import Reading
-from caseframe.io.sentences import spell_sentences
+from caseframe.io.sentences import schema, spell_sentences
 from caseframe.learning.arrays import best, unit_rows
 from caseframe.models.frames.instances import KEY
 from caseframe.models.frames.model import Frames
@@ -37,11 +37,8 @@ OTHER_STANCE = 0.3
 MIN_SIMILARITY = 0.6
 CORE = ("subject", "object", "complement")
 TIME_ENTITIES = ("DATE", "TIME")
-ANSWER_SCHEMA = pl.Schema(
-    {"answer": pl.String(), "score": pl.Float64(), "text": pl.String(), "match": pl.String(), "frame": pl.String()}
-    | {"document": pl.String(), "source": pl.String(), "line": pl.Int64()}
-)
-FOUND_SCHEMA = pl.Schema({**ANSWER_SCHEMA, "sentence": pl.Int64(), "guessed": pl.List(pl.String)})
+COLUMNS = "answer score text match frame document source line"
+FOUND_SCHEMA = schema(f"{COLUMNS} sentence guessed", score=pl.Float64, guessed=pl.List(pl.String))
 
 Argument = dict[str, Any]
 
@@ -229,11 +226,9 @@ def ask(
     matcher = Matcher(asked, wording, frames, preferences, entailments)
     tables, nouns = zip(*(own for _, own in each_annotation(text, reading, matcher.answers, marked=False)), strict=True)
     # If the text has the very noun, then another noun is another thing.
-    rows = pl.concat(tables).filter(
-        pl.col("guessed").list.set_intersection(sorted(set().union(*nouns))).list.len() == 0
-    )
-    rows = rows.sort("score", descending=True, maintain_order=True)
-    rows = rows.filter(pl.col("answer").str.to_lowercase().is_first_distinct()).select(ANSWER_SCHEMA.names())
+    needless = pl.col("guessed").list.set_intersection(sorted(set().union(*nouns))).list.len() > 0
+    rows = pl.concat(tables).filter(~needless).sort("score", descending=True, maintain_order=True)
+    rows = rows.filter(pl.col("answer").str.to_lowercase().is_first_distinct()).select(COLUMNS.split())
     if rows.is_empty():
         log.info("No answer was found in the text.")
     return frames.shown(rows[best(rows["score"].to_numpy(), top)])

@@ -25,13 +25,10 @@ def framed_arguments(frames: Frames, annotation: Annotation) -> pl.DataFrame:
 
 def placed_mentions(annotation: Annotation, arguments: pl.DataFrame) -> pl.DataFrame:
     """The mentions, with their `key`, and the `slot` and `verb` of which each is an argument."""
-    slots = arguments.select("sentence", "slot", "verb", token="argument_token").unique(
-        ["sentence", "token"], keep="first"
-    )
-    mentions = with_sentences(annotation.mentions, annotation.sentences).with_columns(
-        key=pl.col("word").str.to_lowercase()
-    )
-    return mentions.join(slots, on=["sentence", "token"], how="left", maintain_order="left")
+    place, slots = ["sentence", "token"], arguments.select("sentence", "slot", "verb", token="argument_token")
+    mentions = with_sentences(annotation.mentions, annotation.sentences)
+    mentions = mentions.join(slots.unique(place, keep="first"), on=place, how="left", maintain_order="left")
+    return mentions.with_columns(key=pl.col("word").str.to_lowercase())
 
 
 def with_phrases(arguments: pl.DataFrame, annotation: Annotation) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from caseframe.applications.inference.framing import framed_arguments, placed_me
 from caseframe.applications.inference.salience import ELSEWHERE, WEIGHTS, Nouns
 from caseframe.errors import CaseframeError
 from caseframe.io.reading import Reading
-from caseframe.io.sentences import spell_sentences
+from caseframe.io.sentences import schema, spell_sentences
 from caseframe.learning.arrays import best, log_softmax, top_columns
 from caseframe.learning.counting import commonest
 from caseframe.models.frames.instances import KEY
@@ -35,13 +35,8 @@ MAX_OFFERED = 8_000
 # The decoder's weight in ranking the vocabulary, beside that of the preferences.
 DECODER_WEIGHT = 0.2
 EVENT = (*KEY, "use", "document", "source", "predicate", "phrase", "verb", "sense", "frame", "negated")
-FILLER_SCHEMA = pl.Schema(
-    {"gap": pl.Int64(), "filler": pl.String(), "probability": pl.Float64(), "origin": pl.String()}
-)
-COLUMNS = (
-    *("document", "sentence", "predicate", "frame", "slot", "role", "filler", "probability", "origin", "text"),
-    *("source", "line", "predicate_token"),
-)
+FILLER_SCHEMA = schema("gap filler probability origin", gap=pl.Int64, probability=pl.Float64)
+COLUMNS = "document sentence predicate frame slot role filler probability origin text source line predicate_token"
 
 
 def find_gaps(arguments: pl.DataFrame, frames: Frames) -> pl.DataFrame:
@@ -201,7 +196,7 @@ class Expectations:
             rows += [(row, word, odds[-1] * share, "vocabulary") for word, share in vocabulary]
         fillers = pl.DataFrame(rows, FILLER_SCHEMA, orient="row").sort("gap", -pl.col("probability"), "filler")
         gaps = gaps.with_columns(text=spell_sentences(annotation.tokens, gaps))
-        return fillers.hstack(gaps[fillers["gap"]]).with_columns(pl.col("probability").round(4)).select(COLUMNS)
+        return fillers.hstack(gaps[fillers["gap"]]).with_columns(pl.col("probability").round(4)).select(COLUMNS.split())
 
     def infer(self, text: Text, reading: Reading, top: int | None) -> pl.DataFrame:
         """The `top` fillers of each gap from its document, and as many from the vocabulary, the likeliest first."""

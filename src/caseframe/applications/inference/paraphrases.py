@@ -1,7 +1,7 @@
 """The ways in which an event of the text can be the event of a question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -54,34 +54,22 @@ def entailing(question: Question, entailments: pl.DataFrame) -> list[Paraphrase]
     plain = entailments.filter(pl.col("hypothesis") == question.verb, pl.col("hypothesis_object").is_null())
     same = plain.filter(pl.col("mapping") == "", pl.col("premise_object").is_null())
     verbs = dict(same.select("premise", "probability").rows()) | {question.verb: 1.0}
-    objects = question.given.filter(slot="object")["key"]
-    phrases = entailments.filter(
-        pl.col("hypothesis_object").is_in(objects.implode()), pl.col("hypothesis").is_in(verbs)
-    )
+    objects = question.given.filter(slot="object")["key"].implode()
+    phrases = entailments.filter(pl.col("hypothesis_object").is_in(objects), pl.col("hypothesis").is_in(verbs))
     found = []
     for row in pl.concat([plain, phrases]).iter_rows(named=True):
         premise, hypothesis = (" ".join(filter(None, (row[n], row[f"{n}_object"]))) for n in ("premise", "hypothesis"))
-        found.append(
-            Paraphrase(
-                row["premise"],
-                PARAPHRASE * row["probability"] * verbs[row["hypothesis"]],
-                f"{premise} entails {hypothesis}",
-                slots=dict(pair.split("=") for pair in row["mapping"].split(",") if pair),
-                needs=row["premise_object"],
-                absorbs=row["hypothesis_object"] is not None,
-            )
-        )
+        strength = PARAPHRASE * row["probability"] * verbs[row["hypothesis"]]
+        slots = dict(pair.split("=") for pair in row["mapping"].split(",") if pair)
+        way = Paraphrase(row["premise"], strength, f"{premise} entails {hypothesis}", slots=slots)
+        found.append(replace(way, needs=row["premise_object"], absorbs=row["hypothesis_object"] is not None))
     return found
 
 
 def paraphrases(question: Question, frames: Frames, entailments: pl.DataFrame | None) -> list[Paraphrase]:
     taught = [] if entailments is None else entailing(question, entailments)
-    same = [
-        Paraphrase(question.verb, 1.0, "same verb"),
-        Paraphrase(question.verb, PARAPHRASE, "same verb", by_role=True),
-    ]
+    reworded = Paraphrase(question.verb, PARAPHRASE, "same verb")
+    same = [replace(reworded, strength=1.0), replace(reworded, by_role=True)]
     if question.slot == "complement" or "complement" in question.given["slot"]:
-        same.append(
-            Paraphrase(question.verb, PARAPHRASE, "same verb", slots={"subject": "complement", "complement": "subject"})
-        )
+        same.append(replace(reworded, slots={"subject": "complement", "complement": "subject"}))
     return [*same, *taught, *of_frame(question, frames, UNVOUCHED if taught else 1)]

@@ -68,7 +68,7 @@ def induce(task: Task) -> tuple[pl.Series, Layer, Fillers | None]:
     In the first round each sense is a frame of its own. Senses are then merged, by their uses' vectors
     and by what the decoder needs to restore their arguments, and a second round fits those frames.
     """
-    settings, usual = task.settings, min(30, max(2, UPDATES // max(1, task.arguments.height)))
+    settings, usual = task.settings, min(30, max(1, UPDATES // max(1, task.arguments.height)))
     passes = usual if settings.passes is None else settings.passes
     if settings.method != "joint" or not passes or task.arguments.is_empty():
         return task.frames(task.means), task.prior, None

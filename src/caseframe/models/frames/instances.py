@@ -75,12 +75,7 @@ def neighbours(tokens: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
     offsets, sentence = np.delete(np.arange(-WINDOW, WINDOW + 1), WINDOW), tokens["sentence"].to_numpy()
     near = rows[:, None] + offsets
     use, column = np.nonzero(np.append(sentence, -1)[near.clip(-1, len(sentence))] == sentence[rows, None])
-    offset = offsets[column]
-    return pl.DataFrame(
-        {
-            "use": use,
-            "word": plain_words(tokens["lemma"].gather(near[use, column])),
-            "side": np.sign(offset).astype(np.int8),
-            "offset": pl.Series(offset.astype(np.int8)).scatter(np.flatnonzero(abs(offset) > WINDOW // 2), None),
-        }
-    )
+    offset = offsets[column].astype(np.int8)
+    near_offset = pl.Series(offset).scatter(np.flatnonzero(abs(offset) > WINDOW // 2), None)
+    word = plain_words(tokens["lemma"].gather(near[use, column]))
+    return pl.DataFrame({"use": use, "word": word, "side": np.sign(offset), "offset": near_offset})

@@ -21,10 +21,7 @@ from caseframe.models.srl.labellers import Layer, apply, as_name, unpack_labelle
 from caseframe.models.srl.model import RoleLabelling, as_read
 from caseframe.models.srl.summary import MAX_LISTED, find_lemma, with_examples
 
-COLUMNS = (
-    *("document", "sentence", "predicate", "frame", "frame_confidence", "role", "argument", "confidence", "position"),
-    *("source", "line", "predicate_token", "argument_token"),
-)
+MAX_VERBS = 16
 FILLER_ARRAYS = ("words", "senses", "projections")
 
 
@@ -35,7 +32,7 @@ class Frames(RoleLabelling):
     `layer` gives the roles. The `verb` of the summary's rows is a frame.
     """
 
-    columns = COLUMNS
+    columns = "predicate frame frame_confidence role argument confidence position"
     settings: FrameSettings
     encoder: UseEncoder = field(repr=False)
     senses: Senses = field(repr=False)
@@ -82,9 +79,7 @@ class Frames(RoleLabelling):
 
         Roles come with their realisations and fillers, and if the model has its corpus, with an example.
         """
-        frames = self.table_of_frames().select(
-            "frame", "count", pl.col("verbs").list.head(2 * MAX_LISTED).list.join(", ")
-        )
+        frames = self.table_of_frames().select("frame", "count", pl.col("verbs").list.head(MAX_VERBS).list.join(", "))
         roles, senses = map(self.shown, (self.summary.roles.rename({"verb": "frame"}), self.senses.table))
         if name is None:
             listed = roles.group_by("frame").agg(roles=pl.col("role").head(MAX_LISTED).str.join(", "))
@@ -92,10 +87,9 @@ class Frames(RoleLabelling):
         if name in senses["frame"] and name not in senses["verb"]:
             chosen = frames.filter(frame=name)
         else:
-            own = senses.filter(verb=find_lemma(name, senses["verb"], self.summary.forms)).sort(
-                -pl.col("count"), "frame"
-            )
-            chosen = own.select("frame").unique(maintain_order=True).join(frames, on="frame", maintain_order="left")
+            own = senses.filter(verb=find_lemma(name, senses["verb"], self.summary.forms))
+            own = own.sort(-pl.col("count"), "frame").select("frame").unique(maintain_order=True)
+            chosen = own.join(frames, on="frame", maintain_order="left")
         rows = chosen.drop("count").join(roles, on="frame", maintain_order="left_right")
         kept = [rows[best(rows["count"].to_numpy(), top)] for rows in rows.partition_by("frame")]
         return with_examples(pl.concat([rows.clear(), *kept]), self.corpus)

@@ -27,9 +27,7 @@ class RoleNames:
     @classmethod
     def of(cls, labelled: pl.DataFrame) -> "RoleNames":
         label = as_name(pl.col("label"))
-        tables = [
-            labelled.select(key=pl.lit(n), value=values(labelled, key), label=label) for n, key in enumerate(KEYS)
-        ]
+        tables = [labelled.select(key=n, value=values(labelled, key), label=label) for n, key in enumerate(KEYS)]
         counts = commonest(pl.concat(tables), "key", "value", "label")
         return cls(counts.unique(["key", "value"], keep="first", maintain_order=True).drop("count"))
 

@@ -123,9 +123,8 @@ def train_frames(
 
     table, variance = describe_senses(uses, keys, sense, priors), sum(share for share, _ in blocks)
     arguments = numbered(uses.arguments.with_columns(sense=sense[uses.arguments["use"]]))
-    frames, layer, fillers = induce(
-        Task(settings, table, means, variance, arguments, prior_layer(priors), words, random)
-    )
+    task = Task(settings, table, means, variance, arguments, prior_layer(priors), words, random)
+    frames, layer, fillers = induce(task)
     if settings.frames not in (None, frames.n_unique()):
         cause = "the labels and seeds add or join some" if table["label"].count() else "the corpus has no more senses"
         log.warning(f"There are {frames.n_unique():,} frames, not {settings.frames:,}: {cause}.")

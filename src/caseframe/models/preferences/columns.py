@@ -103,10 +103,9 @@ def check_near_misses(
     unused, misses = [(n, name) for n, name in enumerate(names) if name not in columns.values()], dict[str, str]()
     # "Indirect object" is the recipient's before it is the object's.
     for slot in sorted(free, key=lambda slot: slot != "recipient"):
-        near = (
-            name for n, name in unused if name not in misses.values() and resembles(name, slot) and has_words(table, n)
-        )
-        misses |= {slot: name} if (name := next(near, None)) is not None else {}
+        for n, name in unused:
+            if slot not in misses and name not in misses.values() and resembles(name, slot) and has_words(table, n):
+                misses[slot] = name
     if misses:
         raise CaseframeError(
             f"{label}: {listed([repr(name) for name in misses.values()])} would be ignored, but may be meant as "

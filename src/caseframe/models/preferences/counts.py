@@ -33,7 +33,7 @@ MAX_SAMPLED = 5_000_000
 def once(slots: Iterable[str]) -> pl.Expr:
     """The rows to sum for tuples of exactly these slots."""
     slots = list(slots)
-    others = 255 - sum({BITS[slot] for slot in slots})
+    others = 255 - sum({BITS.get(slot, 0) for slot in slots})
     return pl.all_horizontal(pl.col(slots).is_not_null()) & (pl.col("repeats") & others == 0)
 
 
@@ -41,13 +41,13 @@ def add_counts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return add_up(tables, COUNT_SCHEMA)
 
 
+def tally_counts(tables: Iterable[pl.DataFrame]) -> Tally:
+    return Tally(tables, COUNT_SCHEMA, pl.coalesce("verb", "noun"))
+
+
 def event_counts(corpus: Corpus) -> Iterator[pl.DataFrame]:
     columns = ["event", "predicate", "slot", "preposition", "argument", "argument_class"]
     return (table for events in corpus.chunks("events", columns) for table in event_tuples(events))
-
-
-def tally_counts(tables: Iterable[pl.DataFrame]) -> Tally:
-    return Tally(tables, COUNT_SCHEMA, pl.coalesce("verb", "noun"))
 
 
 def sample_counts(tally: Tally, seed: int = 0) -> pl.DataFrame:
@@ -108,8 +108,7 @@ def tuple_header(source: Source, columns: Mapping[str, str], text_column: str) -
 
 
 def count_table(header: Header, columns: Mapping[str, str]) -> pl.DataFrame:
-    tuples = read_tuples(header, columns)
-    table, lines, slots = tuples.table, tuples.lines, {slot: name for slot, name in tuples.columns.items() if name}
+    table, slots, lines = read_tuples(header, columns)
     counted = next((table[name] for name in table.columns if key(name) == "count"), None)
     counts = pl.repeat("1", table.height, eager=True) if counted is None else counted.str.strip_chars()
     numbers = counts.cast(pl.Float64, strict=False)
@@ -120,7 +119,7 @@ def count_table(header: Header, columns: Mapping[str, str]) -> pl.DataFrame:
             f"{header.source}, line {lines[wrong[0]]}: the count '{counts[wrong[0]]}' is not a whole number. "
             "Write it in digits alone, such as 1200."
         )
-    words = pl.DataFrame({slot: table[name] for slot, name in slots.items()}).select(tidy(pl.all()))
+    words = pl.DataFrame({slot: table[name] for slot, name in slots.items() if name}).select(tidy(pl.all()))
     return count_tuples(words.with_columns(count=numbers), str(header.source))
 
 

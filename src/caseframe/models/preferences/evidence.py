@@ -21,12 +21,13 @@ from caseframe.models.preferences.counts import count_table, event_counts, sampl
 from caseframe.models.preferences.lexicon import Lexicon, count_words
 from caseframe.models.preferences.model import Preferences
 from caseframe.models.preferences.settings import PreferenceSettings
-from caseframe.models.preferences.training import train_preferences
+from caseframe.models.preferences.training import count_events, train_preferences
 
 log = logging.getLogger(__name__)
 
 # A corpus is taken for English if the bundled model knows this share of its verbs and adjectives.
 MIN_ENGLISH_SHARE = 0.6
+FEW_EVENTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class Evidence:
         counts, tally = self.count()
         forms = [self.corpus.forms] if self.corpus else []
         forms += [english.forms] if is_english(counts, english) else []
+        log.info(f"Training preferences ({settings.method}) on {(total := count_events(counts)):,} tuples.")
+        if total < FEW_EVENTS and start is None:
+            log.warning("That is little to learn from, so scores will be rough. For English, --start english helps.")
         model = train_preferences(counts, settings, forms=forms, start=start)
         parts = [model.tuples] if tally is None else map(model.lexicon.encode, tally)
         return replace(model, tuples=pl.concat(pl.scan_parquet(parquet(part, smallest=False)) for part in parts))

@@ -21,9 +21,8 @@ def write_word2vec(words: pl.Series, vectors: np.ndarray, path: Path) -> None:
     with replacing(path) as file:
         file.write("{} {}\n".format(*vectors.shape).encode())
         if path.suffix.lower() == ".bin":
-            file.writelines(
-                word.encode() + b" " + row.tobytes() + b"\n" for word, row in zip(words, vectors, strict=True)
-            )
+            for word, row in zip(words, vectors, strict=True):
+                file.write(word.encode() + b" " + row.tobytes() + b"\n")
         else:
             table = pl.DataFrame(vectors, orient="row").insert_column(0, words)
             table.write_csv(file, include_header=False, separator=" ", quote_style="never")

@@ -82,9 +82,7 @@ class Preferences:
         check_combination(ids)
         if None in ids.values():
             return None
-        return float(
-            self.scorer.score({slot: np.array([ids[slot]], np.int32) for slot in TUPLE_SLOTS if slot in ids})[0]
-        )
+        return float(self.scorer.score({s: np.array([ids[s]], np.int32) for s in TUPLE_SLOTS if s in ids})[0])
 
     def score_columns(self, words: pl.DataFrame, target: str | None = None) -> pl.DataFrame:
         """Our columns, for a table whose columns are slots."""
@@ -200,15 +198,11 @@ class Preferences:
 
     def matching(self, ids: Mapping[str, Ids], slots: tuple[str, ...]) -> pl.LazyFrame:
         """The corpus's counts for tuples of these slots, cut down to the words in `ids`."""
-        # The bounds let Polars skip most of a stored table.
-        among = [
-            pl.col(slot) == int(words[0])
-            if len(words) == 1
-            else pl.col(slot).is_between(words.min(), words.max())
-            & pl.col(slot).is_in(np.flatnonzero(np.bincount(words)))
-            for slot, words in ids.items()
-        ]
-        return self.tuples.filter(*among, once(slots))
+        rows = self.tuples
+        for slot, words in ids.items():
+            rows = rows.filter(pl.col(slot).is_between(words.min(), words.max()))  # Most of a stored table is skipped.
+            rows = rows.filter(pl.col(slot).is_in(np.flatnonzero(np.bincount(words)))) if len(words) > 1 else rows
+        return rows.filter(once(slots))
 
     def frequencies_of_fillers(
         self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]
@@ -250,9 +244,8 @@ class Preferences:
     @classmethod
     def unpack(cls, entry: Mapping[str, Any], files: Unpacker) -> Self:
         lexicon = Lexicon(files.table("words"), files.table("forms"), entry["tables"])
-        return cls(
-            PreferenceSettings(**entry["settings"]), lexicon, files.scan("tuples"), files.arrays, entry["training"]
-        )
+        settings = PreferenceSettings(**entry["settings"])
+        return cls(settings, lexicon, files.scan("tuples"), files.arrays, entry["training"])
 
 
 def log_scored(scored: pl.DataFrame, slots: Mapping[str, str]) -> None:

@@ -122,11 +122,8 @@ class Scorer(ABC):
 
     def grid(self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]) -> Floats:
         """The score of every word in `slot` for each context: (contexts, words)."""
-        words = self.lexicon.ids(slot)
-        count = max(map(len, context.values()), default=1)
-        return np.stack(
-            [self.score({s: words if s == slot else context[s][n : n + 1] for s in slots}) for n in range(count)]
-        )
+        words, rows = self.lexicon.ids(slot), range(max(map(len, context.values()), default=1))
+        return np.stack([self.score({s: words if s == slot else context[s][n : n + 1] for s in slots}) for n in rows])
 
     def log_prior(self, slot: str) -> Floats:
         """log p(word) for each word that can fill the slot."""

@@ -5,31 +5,14 @@ from collections.abc import Collection
 from caseframe.errors import CaseframeError
 from caseframe.io.headers import key
 
-# Each slot's word class. A head comes before its arguments.
-CLASSES = {
-    "verb": "verb",
-    "subject": "noun",
-    "object": "noun",
-    "recipient": "noun",
-    "preposition": "preposition",
-    "oblique": "noun",
-    "noun": "noun",
-    "adjective": "adjective",
-}
-TUPLE_SLOTS = tuple(CLASSES)
-HEADS = ("verb", "noun")
+# A head comes before its arguments.
 ARGUMENTS = {"verb": ("subject", "object", "recipient", "preposition", "oblique"), "noun": ("adjective",)}
+HEADS = tuple(ARGUMENTS)
+TUPLE_SLOTS = tuple(slot for head in HEADS for slot in (head, *ARGUMENTS[head]))
+# Each slot's word class.
+CLASSES = {slot: slot if slot in ("verb", "preposition", "adjective") else "noun" for slot in TUPLE_SLOTS}
 # A preposition comes and goes with its oblique, so they share a bit.
-BITS = {
-    "verb": 0,
-    "noun": 0,
-    "subject": 1,
-    "object": 2,
-    "recipient": 4,
-    "preposition": 8,
-    "oblique": 8,
-    "adjective": 16,
-}
+BITS = {"subject": 1, "object": 2, "recipient": 4, "preposition": 8, "oblique": 8, "adjective": 16}
 
 
 def check_slot(name: str) -> str:

@@ -1,7 +1,7 @@
 """Reading a user's table of tuples."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
@@ -12,8 +12,7 @@ from caseframe.models.preferences.columns import named_columns, slot_columns
 from caseframe.models.preferences.slots import TUPLE_SLOTS, check_slot
 
 
-@dataclass(frozen=True)
-class Stimuli:
+class Stimuli(NamedTuple):
     """`columns` has the column of each slot, or "" for none. `lines` has the line of each row."""
 
     table: pl.DataFrame

@@ -1,6 +1,5 @@
 """From counts to a model of preferences, by any method."""
 
-import logging
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,13 +15,10 @@ from caseframe.models.preferences.model import Preferences
 from caseframe.models.preferences.settings import NETWORKS, PreferenceSettings
 from caseframe.models.preferences.task import Task
 
-log = logging.getLogger(__name__)
-
 # In each slot, the frequencies of a model that is adapted weigh as much as this many events.
 START_WEIGHT = 5_000
 # A network needs fewer passes once a corpus has more distinct tuples than this.
 LARGE_CORPUS = 500_000
-FEW_EVENTS = 20_000
 NO_WORDS = pl.Schema({"slot": pl.String, "word": pl.String, "count": pl.Float64}).to_frame()
 
 
@@ -47,24 +43,21 @@ def train_preferences(
     assert settings.min_count and settings.dimensions and settings.passes is not None
     forms, shared = [*forms, FORM_SCHEMA.to_frame()], settings.nouns == "shared"
     lexicon = build_lexicon(count_words(counts), forms, shared=shared, min_count=settings.min_count, kept=background)
-    tuples, random, scorer = (
-        lexicon.encode(counts),
-        np.random.default_rng(settings.seed),
-        start.scorer if start else None,
-    )
+    tuples, scorer = lexicon.encode(counts), start.scorer if start else None
+    random = np.random.default_rng(settings.seed)
     task = Task(lexicon, tuples, settings, settings.dimensions, settings.passes, random, background, scorer)
     if not task.examples:
         raise CaseframeError(
             "There is nothing to learn from: no verb has an argument, and no noun an adjective, among the words "
             f"seen {settings.min_count} time(s) or more. Give more text, or lower --min-count."
         )
-    events = int(counts.filter(pl.col("repeats") == 0)["count"].sum())
-    log.info(f"Training preferences ({settings.method}) on {events:,} tuples, with {len(lexicon):,} words.")
-    if events < FEW_EVENTS and start is None:
-        log.warning("That is little to learn from, so scores will be rough. For English, --start english helps.")
     trained = METHODS[settings.method].train(task)
-    training = {"tuples": events, "held_out_losses": [round(loss, 4) for loss in trained.held_out_losses]}
+    training = {"tuples": count_events(counts), "held_out_losses": [round(loss, 4) for loss in trained.held_out_losses]}
     return Preferences(settings.shareable(), lexicon, tuples.lazy(), trained.weights, training)
+
+
+def count_events(counts: pl.DataFrame) -> int:
+    return int(counts.filter(pl.col("repeats") == 0)["count"].sum())
 
 
 def suited(settings: PreferenceSettings, counts: pl.DataFrame) -> PreferenceSettings:

@@ -52,7 +52,7 @@ def dirt(fields: Fields, count: int) -> Table:
     paths = commonest(fields["path"], "value")["value"]
     path = fields["path"]["value"].replace_strict(paths, np.arange(len(paths))).to_numpy()
     vocabularies = (field_vocabulary(fields, (f"{side}.words", f"{side}.type")) for side in SIDES)
-    members = indicators(path, np.arange(len(path)))
+    members = indicators(path)
     slots = [unit_rows(pmi_matrix(members @ presence(own, fields, len(path)))) for own in vocabularies]
     size = min(len(paths), max(count, min(MAX_PATHS, int((np.bincount(path) > 1).sum()))))
 
@@ -78,10 +78,8 @@ def rel_lda(
     pairs = CrossFittedEM(multinomials, present, no_vectors, weights, blocks, LDA_BLOCKS)
     clusters = random.integers(count, size=total)
     counts = present.T @ one_hot(clusters, count)
-    totals, mixes = (
-        multinomials.fields.T @ counts,
-        indicators(documents, clusters, (documents.max() + 1, count)).toarray(),
-    )
+    totals = multinomials.fields.T @ counts
+    mixes = indicators(documents, clusters, (documents.max() + 1, count)).toarray()
 
     def add(block: Fold, sign: int) -> None:
         counts[block.entries] += (change := sign * (block.counter @ one_hot(clusters[block.rows], count)))

@@ -82,10 +82,8 @@ class CrossFittedEM:
     def m_step(self, responsibilities: np.ndarray) -> Iterator[tuple[Fold, np.ndarray, np.ndarray]]:
         """Each fold, with the expected counts and totals of the others."""
         parts = [fold.counter @ responsibilities[fold.rows] for fold in self.folds]
-        counts, fields = (
-            np.zeros((self.present.shape[1], responsibilities.shape[1]), np.float32),
-            self.multinomials.fields,
-        )
+        fields = self.multinomials.fields
+        counts = np.zeros((self.present.shape[1], responsibilities.shape[1]), np.float32)
         for fold, part in zip(self.folds, parts, strict=True):
             counts[fold.entries] += part
         totals = fields.T @ counts

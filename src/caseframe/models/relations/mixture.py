@@ -37,10 +37,8 @@ def field_vocabulary(fields: Fields, names: Iterable[str]) -> Vocabulary:
 
 def presence(vocabulary: Vocabulary, fields: Fields, count: int) -> sparse.csr_array:
     """(pairs, entries): 1 where a pair has a value."""
-    found = [
-        fields[name].join(own, on="value").select("pair", "row") for (name,), own in vocabulary.by_template.items()
-    ]
-    pair, row = pl.concat(found).cast(pl.Int32).to_numpy().T
+    found = pl.concat(fields[name].join(own, on="value") for (name,), own in vocabulary.by_template.items())
+    pair, row = found.select("pair", "row").cast(pl.Int32).to_numpy().T
     return indicators(pair, row - 1, (count, vocabulary.entries.height)).minimum(1)
 
 

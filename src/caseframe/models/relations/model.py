@@ -37,10 +37,7 @@ MIN_CONFIDENCE = 0.5
 # However often one source repeats a fact, it may be the same slip each time.
 SURE = 0.9
 PARTS = ("", "_type", "_start", "_end")
-COLUMNS = (
-    *("document", "sentence", "head", "cluster", "tail", "confidence", "phrase", "head_type", "tail_type"),
-    *("text", "source", "line", *SPANS[1:]),
-)
+COLUMNS = "document sentence head cluster tail confidence phrase head_type tail_type text source line".split()
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +74,8 @@ class Relations(Labelling):
             vectors = np.zeros((len(given), 0), np.float32)
             if self.embedding is not None:
                 vectors = self.embedding.project(read_pairs(allowed(self.embedding.source), given, text.tokens))
-            posteriors, rows = (
-                self.labeller.posteriors(read_fields(given, text.tokens), vectors),
-                table["given"].arg_true(),
-            )
+            posteriors = self.labeller.posteriors(read_fields(given, text.tokens), vectors)
+            rows = table["given"].arg_true()
             table = table.with_columns(
                 table["cluster"].scatter(rows, self.summary["relation"].gather(posteriors.argmax(1))),
                 table["confidence"].scatter(rows, posteriors.max(1).astype(float).round(4)),
@@ -90,7 +85,7 @@ class Relations(Labelling):
     def table(self, annotation: Annotation) -> pl.DataFrame:
         text = annotation.only(annotation.pairs["sentence"])
         table = self.label_pairs(text).join(text.sentences, on="sentence", maintain_order="left")
-        return table.with_columns(phrase="link", text=spell_sentences(text.tokens, table)).select(COLUMNS)
+        return table.with_columns(phrase="link", text=spell_sentences(text.tokens, table)).select(*COLUMNS, *SPANS[1:])
 
     def parsing(self, reading: Reading | None) -> Reading:
         return replace(super().parsing(reading), entities=True)

@@ -17,10 +17,7 @@ from caseframe.models.relations.settings import RelationSettings
 
 # Fields with several values, and how many of those are read.
 BAGS = {"between": 8, "triggers": 3, "sentence": 16, "head.words": 4, "tail.words": 4}
-FEATURES = tuple(
-    (name,)
-    for name in ("between", "head.name", "tail.name", "head.type", "tail.type", "types", "path", "triggers", "tags")
-)
+FEATURES = tuple((n,) for n in "between head.name tail.name head.type tail.type types path triggers tags".split())
 NEGATIVES = 20
 PASSES = 20
 LOSSES: dict[str, dict[str, Any]] = {"paper": {"divergence": 0.3}, "simon": {"divergence": -0.3, "dispersion": 1.0}}

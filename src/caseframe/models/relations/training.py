@@ -71,9 +71,8 @@ class Task:
         text = self.numbers(self.text.tokens.group_by("sentence").agg(pl.col("form").str.join(" ")), "form")
         weights = np.where(self.pairs["label"].is_null(), 1 / np.bincount(text)[text], LABEL_WEIGHT).astype(np.float32)
         present = presence(multinomials.vocabulary, self.fields, len(weights))
-        return CrossFittedEM(
-            multinomials, present, self.vectors, weights, self.random.permutation(text.max() + 1)[text]
-        )
+        groups = self.random.permutation(text.max() + 1)[text]
+        return CrossFittedEM(multinomials, present, self.vectors, weights, groups)
 
     def by_mixture(self) -> np.ndarray:
         limit, passes = self.settings.relations, self.settings.passes
@@ -160,8 +159,6 @@ def train_relations(
         clusters = np.where(clusters < 0, -1, np.searchsorted(np.unique(clusters[related]), clusters))
         labeller = task.em.only(related).model(clusters[related])
     pairs = pairs.with_columns(cluster=clusters.astype(np.int64))
-    summary = describe(pairs, text, fields, names, 1 / share)
+    summary, patterns = describe(pairs, text, fields, names, 1 / share), learn_patterns(pairs)
     log.info(f"Found {summary.height:,} relations.")
-    return Relations(
-        settings.shareable(), labeller, embedding, summary, learn_patterns(pairs), language=corpus.language
-    )
+    return Relations(settings.shareable(), labeller, embedding, summary, patterns, language=corpus.language)

@@ -11,7 +11,7 @@ from caseframe.annotation.instances import IS_LABELLED, numbered
 from caseframe.annotation.tables import Annotation
 from caseframe.errors import CaseframeError
 from caseframe.learning.counting import commonest
-from caseframe.learning.features import Vocabulary
+from caseframe.learning.features import Vocabulary, codes
 from caseframe.learning.parts import Bilinear, LogLinear, Prototypes
 from caseframe.learning.reconstruction_training import UNLABELLED, Objective, Schedule, reconstruct
 from caseframe.models.roles.settings import RoleSettings
@@ -62,7 +62,7 @@ class Task:
         return word_vectors(self.instances, self.text, self.settings.pretrained, self.random)
 
     def passes(self, updates: int) -> int:
-        usual = min(30, max(2, updates // self.instances.height))
+        usual = min(30, max(1, updates // self.instances.height))
         return usual if self.settings.passes is None else self.settings.passes
 
     def customised(self, objective: Objective) -> Objective:
@@ -100,9 +100,7 @@ def typical_names(layer: Layer, instances: pl.DataFrame) -> tuple[str, ...]:
         commonest(labelled, "role", column).group_by("role").agg(pl.col(column).head(size).str.join(","))
         for column, size in (("position", 1), ("word", 2))
     )
-    found = dict(
-        positions.join(words, on="role").select("role", as_name(pl.format("{}({})", "position", "word"))).rows()
-    )
+    found = dict(positions.join(words, "role").select("role", as_name(pl.format("{}({})", "position", "word"))).rows())
     names = [found.get(role, "unused") for role in layer.roles]
     return tuple(f"{name}{names[:n].count(name) + 1}" if name in names[:n] else name for n, name in enumerate(names))
 
@@ -113,8 +111,7 @@ def supervise(task: Task, guides: list[Labeller], labelled: pl.DataFrame) -> Lay
     if labelled.is_empty():
         raise CaseframeError(f"{task.settings.labelled} has no labelled roles. Give a file with columns of roles.")
     labelled = labelled.with_columns(as_name(pl.col("label")))
-    roles = labelled["label"].unique().sort()
-    labels = labelled["label"].cast(pl.Enum(roles)).to_physical().to_numpy()
+    roles, labels = labelled["label"].unique().sort(), codes(labelled["label"])
     places = labelled.group_by("label", "event").agg(pl.col("place").n_unique() > 1)
     once = places.group_by("label").agg((pl.col("place").sum() + 1) / pl.len() <= MAX_REPEATED).sort("label")["place"]
     flat = np.zeros((labelled.height, len(roles)))

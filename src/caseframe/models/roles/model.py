@@ -15,15 +15,10 @@ from caseframe.models.srl.labellers import Labeller, apply, unpack_labeller
 from caseframe.models.srl.model import RoleLabelling, as_read
 from caseframe.models.srl.summary import find_lemma, with_examples
 
-COLUMNS = (
-    *("document", "sentence", "predicate", "role", "argument", "confidence", "position"),
-    *("source", "line", "predicate_token", "argument_token"),
-)
-
 
 @dataclass(frozen=True, eq=False)
 class Roles(RoleLabelling):
-    columns = COLUMNS
+    columns = "predicate role argument confidence position"
     settings: RoleSettings
     labellers: tuple[Labeller, ...] = field(repr=False)
 

@@ -9,6 +9,8 @@ from caseframe.learning.parts import Decoder, Encoder
 from caseframe.models.settings import OWN_PARTS, Settings
 
 RoleMethod = Literal["prototypes", "paper", "syntax", "rule", "split-merge"]
+NEEDS: dict[str, tuple[str, ...]] = dict.fromkeys(("labelled", "pretrained", "start"), ("prototypes",))
+NEEDS |= dict.fromkeys(("passes", *OWN_PARTS), ("prototypes", "paper"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,9 +26,7 @@ class RoleSettings(Settings):
     encoder, decoders: parts to use instead of the method's own.
     """
 
-    needs = dict.fromkeys(("labelled", "pretrained", "start"), ("prototypes",)) | dict.fromkeys(
-        ("passes", *OWN_PARTS), ("prototypes", "paper")
-    )
+    needs = NEEDS
     method: RoleMethod = "prototypes"
     priors: str | None = None
     labelled: str | None = None

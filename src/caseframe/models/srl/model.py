@@ -38,7 +38,7 @@ class RoleLabelling(Labelling):
     """`role_names` and `frame_names` are the user's, for the induced ones."""
 
     own_format = Format.CONLLU
-    columns: ClassVar[tuple[str, ...]]
+    columns: ClassVar[str]
     summary: Summary = field(default=NO_SUMMARY, repr=False)
     role_names: Names = field(default_factory=dict, repr=False)
     frame_names: Names = field(default_factory=dict, repr=False)
@@ -51,7 +51,8 @@ class RoleLabelling(Labelling):
         return table.with_columns(pl.col(n).replace(dict(own)) for n, own in names.items() if own and n in table)
 
     def table(self, annotation: Annotation) -> pl.DataFrame:
-        return with_sentences(self.label_instances(annotation), annotation.sentences).select(self.columns)
+        columns = f"document sentence {self.columns} source line predicate_token argument_token".split()
+        return with_sentences(self.label_instances(annotation), annotation.sentences).select(columns)
 
     def own_lines(self, files: Files, reading: Reading) -> Iterator[str]:
         def work(own: Annotation) -> tuple[tuple[str, ...], str]:

@@ -122,11 +122,8 @@ def phrases(value: Any, what: str) -> tuple[str, ...]:
 
 def read_odds(position: str, value: Any) -> dict[str, float]:
     odds = {value: 1} if isinstance(value, str) else value
-    if (
-        not isinstance(odds, dict)
-        or not odds
-        or not all(isinstance(n, int | float) and 0 < n < math.inf for n in odds.values())
-    ):
+    numbers = list(odds.values()) if isinstance(odds, dict) else []
+    if not numbers or not all(isinstance(n, int | float) and 0 < n < math.inf for n in numbers):
         raise ValueError(f"'{position}' needs a role in quotes, or roles with odds above zero, as in {{ time = 0.1 }}")
     if wrong := [role for role in odds if not role.replace("-", "").replace("_", "").isalnum()]:
         raise ValueError(f"the role '{wrong[0]}' must be one word, of letters, digits and hyphens")

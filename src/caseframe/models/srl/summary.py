@@ -17,6 +17,9 @@ USE_SCHEMA = pl.Schema({**dict.fromkeys(("verb", "role", "aspect", "value"), pl.
 EXAMPLE = ("sentence", "predicate_token", "argument_token")
 # A reader takes in a short sentence at once, but a very short one is often a fragment.
 BEST_LENGTH = 10
+PASSIVE = (pl.col("voice") == "passive") & pl.col("kind").is_in(["subject", "object"])
+ASPECTS = {"realisations": pl.when(PASSIVE).then(pl.col("position") + " (passive)").otherwise("position")}
+ASPECTS |= {"fillers": pl.col("word")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +45,9 @@ def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
         examples.append(best_examples(table.select("verb", "role", *EXAMPLE, flaw=flaw)))
         if sum(part.height for part in examples[1:]) > examples[0].height:
             examples[:] = [best_examples(pl.concat(examples))]
-        passive = (pl.col("voice") == "passive") & pl.col("kind").is_in(["subject", "object"])
-        aspects = {"realisations": pl.when(passive).then(pl.col("position") + " (passive)").otherwise("position")}
-        aspects["fillers"] = pl.col("word")
         return pl.concat(
             table.group_by("verb", "role", aspect=pl.lit(name), value=value).agg(count=pl.col("weight").sum().round())
-            for name, value in aspects.items()
+            for name, value in ASPECTS.items()
         )
 
     tally = Tally(map(uses, labelled), USE_SCHEMA, pl.col("verb"))
@@ -69,10 +69,7 @@ def with_lists(counts: pl.DataFrame) -> pl.DataFrame:
     """The commonest values of each aspect, as one string."""
     count, aspect = pl.col("count"), pl.col("aspect")
     ordered = counts.with_columns(pl.col("value").cast(pl.String)).sort(-count, "value")
-    lists = {
-        name: pl.col("value").filter(aspect == name).head(MAX_LISTED).str.join(", ")
-        for name in ("realisations", "fillers")
-    }
+    lists = {name: pl.col("value").filter(aspect == name).head(MAX_LISTED).str.join(", ") for name in ASPECTS}
     table = ordered.group_by("verb", "role").agg(count.filter(aspect == "fillers").sum(), **lists)
     return table.cast(dict.fromkeys(("verb", "role"), pl.String))
 

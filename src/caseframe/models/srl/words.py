@@ -9,7 +9,7 @@ from scipy import sparse
 
 from caseframe.annotation.tables import Annotation
 from caseframe.learning.arrays import Vectors
-from caseframe.learning.features import Vocabulary
+from caseframe.learning.features import Vocabulary, codes
 from caseframe.learning.linalg import context_vectors, indicators, principal_components
 from caseframe.learning.vectors import pretrained_vectors
 from caseframe.syntax.tree import head_rows
@@ -19,11 +19,6 @@ DIMENSIONS = 64
 LENGTH = 3.0
 MAX_WORDS = 20_000
 COLUMNS = ("token", "head", "lemma", "deprel", "upos", "xpos", "feats")
-
-
-def codes(strings: pl.Series) -> np.ndarray:
-    """Each string's place among the distinct ones, in order."""
-    return strings.cast(pl.Enum(strings.unique().sort())).to_physical().to_numpy().astype(np.int32)
 
 
 def context_counts(tokens: pl.DataFrame, vocabulary: Vocabulary) -> sparse.csr_array:
@@ -38,9 +33,8 @@ def context_counts(tokens: pl.DataFrame, vocabulary: Vocabulary) -> sparse.csr_a
         context = np.ravel_multi_index([part[rows > 0] for part in parts], sizes := [part.max() + 1 for part in parts])
         counts = indicators(rows[rows > 0], context, (len(vocabulary), math.prod(map(int, sizes))))
         _, columns, spread = np.unique(counts.indices, return_inverse=True, return_counts=True)
-        blocks.append(
-            sparse.csr_array((counts.data, columns, counts.indptr), (len(vocabulary), len(spread)))[:, spread > 1]
-        )
+        counts = sparse.csr_array((counts.data, columns, counts.indptr), (len(vocabulary), len(spread)))
+        blocks.append(counts[:, spread > 1])
     return sparse.hstack(blocks, format="csr")
 
 

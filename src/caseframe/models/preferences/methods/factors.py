@@ -72,17 +72,15 @@ def blocks(task: Task, examples: list[Examples]) -> Iterator[tuple[dict[str, Ids
 def add_rows(totals: Floats, rows: Ids, values: Floats) -> None:
     """`np.add.at`, ten times faster."""
     distinct, places = np.unique(rows, return_inverse=True)
-    totals[distinct] += indicators(places, np.arange(len(rows))) @ values
+    totals[distinct] += indicators(places) @ values
 
 
 def train_latent_classes(task: Task) -> Trained:
     expected = random_factors(task)
     with progress("Training", "passes", task.passes) as bar:
         for _ in range(task.passes):
-            factors, expected = (
-                distributions(expected),
-                {s: np.full_like(e, CLASS_SMOOTHING) for s, e in expected.items()},
-            )
+            factors = distributions(expected)
+            expected = {slot: np.full_like(counts, CLASS_SMOOTHING) for slot, counts in expected.items()}
             for rows, counts in blocks(task, task.examples):
                 (head, heads), *arguments = rows.items()
                 joint = factors[head][heads] * math.prod(factors[slot][words] for slot, words in arguments)

@@ -108,11 +108,3 @@ def normalisers(weights: Weights, lexicon: Lexicon) -> dict[str, Floats]:
             logs.append(peak + np.log(np.exp(logits, out=logits) @ prior))
         found[f"normaliser.{slot}"] = np.concatenate(logs)
     return found
-
-
-def compact(weights: Weights, lexicon: Lexicon) -> dict[str, Any]:
-    """The same model in a quarter of the space, with a byte for each number of an embedding."""
-    embeddings = Product(weights, lexicon).embeddings(np.arange(len(lexicon), dtype=np.int32))
-    scales = np.abs(embeddings).max(axis=1).clip(1e-9) / 127
-    rounded = {**weights, "embeddings": np.rint(embeddings / scales[:, None]).astype(np.int8), "scales": scales}
-    return rounded | normalisers(rounded, lexicon)
