@@ -5,6 +5,7 @@ the first sentences of the demonstration's sample, and from `pairs.jsonl`. `whol
 with an alias and in two chunks, and has in `results/` what its version made of that text.
 """
 
+import json
 from pathlib import Path
 
 import polars as pl
@@ -70,3 +71,21 @@ def test_a_stored_corpus_gives_what_it_gave(name, tmp_path, needs_parser):
     caseframe.load(WHOLE / "model").save(tmp_path / "again")
     for folder in (WHOLE / "model", tmp_path / "again"):
         assert_as_stored(OF_THE_CORPUS[name](caseframe.load(folder)), name)
+
+
+@pytest.mark.parametrize("name", ["extract", "roles", "frames"])
+def test_a_stored_corpus_is_input_as_its_text_was(name):
+    model = caseframe.load(WHOLE / "model")
+    found = (caseframe.extract if name == "extract" else getattr(model, name).label_files)(WHOLE / "model")
+    stored = pl.read_csv(WHOLE / "results" / f"{name}.tsv", separator="\t", schema=found.schema)
+    if name == "extract":  # In format 1, Bob was the object of "told Bob that he left".
+        stored = stored.with_columns(slot=pl.when(argument="Bob").then(pl.lit("recipient")).otherwise("slot"))
+    assert_frame_equal(found, stored, abs_tol=1e-3)
+
+
+def test_learning_from_a_stored_corpus_gives_the_newest_format(tmp_path):
+    model = caseframe.learn(WHOLE / "model", tmp_path / "new", only="relations", report=False)
+    assert json.loads((tmp_path / "new" / "model.json").read_text())["format"] == 2
+    assert {path.name for path in (tmp_path / "new" / "corpus").iterdir()} >= {"mentions", "instances", "pairs"}
+    assert model.trained_on["aliases"]["lizzy"] == "Elizabeth Bennet"
+    assert_as_stored(model.relations.facts(), "facts")

@@ -17,6 +17,14 @@ from caseframe.learning.parts import VECTORS, Items, Projections
 FRAMES = 6
 
 
+def sentence_of(rows, hide=False):
+    text = ""
+    for number, (word, tag, head, label, *marks) in enumerate(rows, 1):
+        marks = ["?" if hide and mark not in "_V" else mark for mark in marks]
+        text += "\t".join(map(str, (number, word, word, tag, "_", "_", head, label, "_", "_", *marks))) + "\n"
+    return text + "\n"
+
+
 def planted(count, seed, hide=False):
     """Frame n has three verbs, and its own doers, things and preposition. The verb `both` has frames 0 and 1."""
     random, text = np.random.default_rng(seed), ""
@@ -31,10 +39,7 @@ def planted(count, seed, hide=False):
             (f"at{n}", "ADP", 5, "case", "_", "_"),
             (place, "NOUN", 2, "obl", "_", "Place"),
         ]
-        for number, (word, tag, head, label, *marks) in enumerate(rows, 1):
-            marks = ["?" if hide and mark not in "_V" else mark for mark in marks]
-            text += "\t".join(map(str, (number, word, word, tag, "_", "_", head, label, "_", "_", *marks))) + "\n"
-        text += "\n"
+        text += sentence_of(rows, hide)
     return text
 
 
@@ -59,12 +64,32 @@ def default(files):
     return learn(files["hidden"], passes=None)
 
 
-def test_synonyms_join_and_senses_part(files, default):
-    found, by_lemma = caseframe.evaluate_frames(default.frames, files["gold"]).rows(named=True)
+def test_the_clustering_alone_joins_clear_synonyms_and_parts_clear_senses(files):
+    found, by_lemma = caseframe.evaluate_frames(learn(files["hidden"]).frames, files["gold"]).rows(named=True)
     assert (found["b3"], found["senses_b3"], found["roles_b3"] > 75, found["frames"]) == (100, 100, True, FRAMES)
     assert by_lemma["b3"] < 50
     assert scores(learn(files["hidden"], method="verbs"), files["gold"])["senses_b3"] < 70
     assert scores(learn(files["hidden"], method="lemma"), files["gold"])["b3"] == by_lemma["b3"]
+
+
+@pytest.mark.slow
+def test_reconstruction_sees_through_the_words_around_a_verb(tmp_path):
+    """Each verb comes with an interjection that it shares with a verb of every other frame. The decoder sees none."""
+    random, text = np.random.default_rng(0), ""
+    for n, own in zip(random.integers(FRAMES, size=900), random.integers(3, size=900), strict=True):
+        doer, thing = (f"{kind}{n}{random.choice(list('abcde'))}" for kind in ("doer", "thing"))
+        noise, verb = (f"oh{own}", "INTJ", 4, "discourse", "_", "_"), (f"verb{n}{own}", "VERB", 0, "root", f"F{n}", "V")
+        rows = [
+            (doer, "NOUN", 4, "nsubj", "_", "A0"),
+            *[noise] * 2,
+            verb,
+            *[noise] * 4,
+            (thing, "NOUN", 4, "obj", "_", "A1"),
+        ]
+        text += sentence_of(rows)
+    (path := tmp_path / "noisy.conllu").write_text(text)
+    assert scores(learn(path, frames=FRAMES, passes=0), path)["b3"] < 70
+    assert scores(learn(path, frames=FRAMES, passes=None), path)["b3"] > 95
 
 
 @pytest.mark.parametrize("count", [1, 3, 10])
@@ -118,6 +143,15 @@ def test_frames_label_alike_after_a_reload_without_the_corpus(files, default, sa
         assert_frame_equal(table := reloaded.label_files(path), default.frames.label_files(path))
         assert table["frame"].str.contains(r"^\S+$").all(ignore_nulls=False)
     assert "example" not in reloaded.show("both").columns
+
+
+def test_the_decoder_learns_what_each_frame_expects(default):
+    frames = default.frames
+    things = pl.Series([f"thing{n}a" for n in range(FRAMES)])
+    senses = frames.senses.table.with_row_index().filter(pl.col("verb") != "both")
+    patient = np.eye(len(frames.layer.roles), dtype=np.float32)[[frames.layer.roles.index("patient")] * senses.height]
+    expected = frames.fillers.expectations(senses["index"].to_numpy(), patient) @ frames.fillers.vectors(things).T
+    assert expected.argmax(1).tolist() == [int(verb[4]) for verb in senses["verb"]]
 
 
 def test_show_gives_each_frame_of_a_verb(default):

@@ -60,10 +60,10 @@ def test_an_answer_comes_with_its_grounds(english):
     assert row["match"] == "sell(object=old mill, to=Brandt): sell entails buy"
 
 
-def test_the_kept_questions(english):
-    cases = pl.read_csv(Path(__file__).parent.parent / "benchmarks" / "questions.tsv", separator="\t").filter(
-        half="kept"
-    )
+def test_the_questions_that_were_tuned_on(english):
+    """The other half is for measuring: a test that read it would make it a thing to tune on."""
+    path = Path(__file__).parent.parent / "benchmarks" / "questions.tsv"
+    cases = pl.read_csv(path, separator="\t").filter(pl.col("half") != "kept")
     found = [next(iter(english.ask(question, text)["answer"]), None) for _, question, text, _ in cases.rows()]
     assert (pl.Series(found).eq_missing(cases["answer"])).mean() >= 0.75
 

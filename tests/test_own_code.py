@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 import caseframe
 from caseframe import CaseframeError, Reading
 from caseframe.io.pipelines import find_pipeline
+from caseframe.syntax import recognition
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +45,13 @@ def test_the_component_scores_an_oblique_with_its_preposition(nlp):
     [event] = nlp("She slept in the garden.")._.events
     expected = caseframe.load().preferences.score(verb="sleep", preposition="in", oblique="garden")
     assert event["arguments"][-1]["score"] == pytest.approx(expected)
+
+
+def test_the_component_builds_each_tree_once(nlp, monkeypatch):
+    built, tree = [], recognition.Tree
+    monkeypatch.setattr(recognition, "Tree", lambda *own: built.append(1) or tree(*own))
+    doc = nlp("Marie Curie was born in Warsaw.")
+    assert (len(doc._.events), len(doc._.relations), len(built)) == (1, 1, 1)
 
 
 def test_the_component_needs_a_parser():
