@@ -77,7 +77,7 @@ def main():
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--only", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
     arguments = parser.parse_args()
-    os.environ.setdefault("PJRT_NPROC", "2")  # As the command does.
+    os.environ.setdefault("PJRT_NPROC", "1")  # As the command does.
     logging.getLogger("caseframe").setLevel(logging.ERROR)
     for path in arguments.tables:
         with TemporaryDirectory() as scratch:

@@ -429,7 +429,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
-    os.environ.setdefault("PJRT_NPROC", "2")  # As the command does.
+    os.environ.setdefault("PJRT_NPROC", "1")  # As the command does.
     print("| Job | caseframe | Peer | Its speed | Ratio |\n|---|---|---|---|---|")
     for name in arguments.only:
         parts[name](arguments.data)

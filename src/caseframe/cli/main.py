@@ -46,8 +46,9 @@ def main() -> None:
     interruption = Interruption()
     try:
         try:
-            # JAX's sums depend on its number of threads, so that is the same on every machine.
-            os.environ.setdefault("PJRT_NPROC", "2")
+            # A second thread gains a training step little, but `learn` has parts that would queue for a single one.
+            # The number is fixed, since sums depend on it.
+            os.environ.setdefault("PJRT_NPROC", "2" if sys.argv[1:2] == ["learn"] else "1")
             # Polars gives memory back after half a second, and would spend a twentieth of a run in getting it again.
             os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
             from caseframe.cli.running import run

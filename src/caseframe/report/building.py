@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from caseframe.annotation.corpus import Corpus
+from caseframe.io.threads import result_of, thread_pool
 from caseframe.models.frames.model import Frames
 from caseframe.models.preferences.model import Preferences
 from caseframe.models.relations.model import Relations
@@ -45,21 +47,11 @@ class Contents:
         frames, roles, frame_count = frame_tables(self.frames)
         relations, facts, fact_count = relation_tables(self.relations)
         quotations = Quotations(self.corpus, [t["sentence"] for t in (sketches.examples, roles, facts) if t.width])
-        details: dict[int, dict[str, Any]] = defaultdict(dict)
-        add_slots(details, sketches, scores(sketches.links, preferences), quotations)
         index: dict[str, Any] = {"title": title, "block": [WORDS_IN_BLOCK, IN_BLOCK], "words": sketches.words.rows()}
-        index["overview"] = overview(self.about, preferences, self.start, sketches.attested)
-        blocks: dict[str, Any] = {"index": index, "map": [], "forms": []}
-        if preferences:
-            forms = preferences.lexicon.forms.select("form", "lemma").unique(maintain_order=True)
-            blocks["forms"] = forms.filter(pl.col("lemma").is_in(sketches.words["word"].implode())).rows()
-        if preferences and preferences.scorer.probabilistic:
-            neighbours = Neighbours(preferences, sketches.words)
-            blocks["map"] = neighbours.map()
-            for owner, near in neighbours.similar():
-                details[owner]["similar"] = near
-            for owner, slot, unseen in neighbours.unseen(sketches.attested):
-                details[owner].setdefault("unseen", {})[slot] = unseen
+        with threadpool_limits(1), thread_pool(1) as pool:
+            words = pool.submit(word_blocks, sketches, preferences, quotations)
+            index["overview"] = overview(self.about, preferences, self.start, sketches.attested)
+            blocks: dict[str, Any] = {"index": index, **quotations.blocks(), **result_of(words)}
         if frames.width:
             own = quotations.renumbered(roles).rows_by_key("frame")
             blocks["frames"] = [(*row, own.get(row[0], [])) for row in frames.rows()]
@@ -72,9 +64,26 @@ class Contents:
             "frames": (frames.height, frame_count),
             "facts": (facts.height, fact_count),
         }
-        for number, start in enumerate(range(0, sketches.words.height, WORDS_IN_BLOCK)):
-            blocks[f"words-{number}"] = [details.get(n, {}) for n in range(start, start + WORDS_IN_BLOCK)]
-        return build_page(blocks | quotations.blocks())
+        return build_page(blocks)
+
+
+def word_blocks(sketches: Sketches, preferences: Preferences | None, quotations: Quotations) -> dict[str, Any]:
+    details: dict[int, dict[str, Any]] = defaultdict(dict)
+    add_slots(details, sketches, scores(sketches.links, preferences), quotations)
+    blocks: dict[str, Any] = {"map": [], "forms": []}
+    if preferences:
+        forms = preferences.lexicon.forms.select("form", "lemma").unique(maintain_order=True)
+        blocks["forms"] = forms.filter(pl.col("lemma").is_in(sketches.words["word"].implode())).rows()
+    if preferences and preferences.scorer.probabilistic:
+        neighbours = Neighbours(preferences, sketches.words)
+        blocks["map"] = neighbours.map()
+        for owner, near in neighbours.similar():
+            details[owner]["similar"] = near
+        for owner, slot, unseen in neighbours.unseen(sketches.attested):
+            details[owner].setdefault("unseen", {})[slot] = unseen
+    for number, start in enumerate(range(0, sketches.words.height, WORDS_IN_BLOCK)):
+        blocks[f"words-{number}"] = [details.get(n, {}) for n in range(start, start + WORDS_IN_BLOCK)]
+    return blocks
 
 
 def add_slots(details: dict[int, dict[str, Any]], sketches: Sketches, score: pl.Series, quotations: Quotations) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from caseframe.errors import CaseframeError
 from caseframe.io.files import PathLike
 from caseframe.io.replacing import check_writable, replacing
+from caseframe.io.threads import in_threads
 
 FOLDER = Path(__file__).parent / "page"
 SCRIPTS = ("core", "charts", "overview", "words", "frames", "relations", "comparison", "start")
@@ -41,10 +42,11 @@ def check_page(path: Path) -> Path:
     return path
 
 
-def packed(data: Any) -> str:
+def packed(block: tuple[str, Any]) -> str:
     """In base 64, no text of the corpus can be taken for markup."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-    return base64.b64encode(gzip.compress(text.encode(errors="replace"), 7, mtime=0)).decode()
+    text = json.dumps(block[1], ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    data = base64.b64encode(gzip.compress(text.encode(errors="replace"), 7, mtime=0)).decode()
+    return f'<script type="text/plain" id="data-{block[0]}">{data}</script>'
 
 
 def build_page(blocks: Mapping[str, Any]) -> Page:
@@ -54,6 +56,6 @@ def build_page(blocks: Mapping[str, Any]) -> Page:
         "style": (FOLDER / "style.css").read_text(encoding="utf-8"),
         "script": script,
         "digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "data": "\n".join(f'<script type="text/plain" id="data-{n}">{packed(b)}</script>' for n, b in blocks.items()),
+        "data": "\n".join(in_threads(packed, blocks.items(), None)),
     }
     return Page((FOLDER / "page.html").read_text(encoding="utf-8").format(**parts))

@@ -1,6 +1,5 @@
 """From counts to a model of preferences, by any method."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -64,7 +63,7 @@ def suited(settings: PreferenceSettings, counts: pl.DataFrame) -> PreferenceSett
     """The settings, with a value for each that was left open."""
     method, passes = METHODS[settings.method], METHODS[settings.method].passes
     if settings.method in NETWORKS and counts.height > LARGE_CORPUS:
-        passes = max(3, round(passes * math.sqrt(LARGE_CORPUS / counts.height)))
+        passes = max(2, int(passes * (LARGE_CORPUS / counts.height) ** 0.5))
     return replace(
         settings,
         min_count=settings.min_count or suitable_min_count(counts),

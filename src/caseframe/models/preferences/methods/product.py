@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from caseframe.io.threads import in_threads
 from caseframe.models.preferences.examples import slot_pairs
 from caseframe.models.preferences.lexicon import Lexicon
 from caseframe.models.preferences.scorer import Floats, Ids, Scorer, Weights, interactions
@@ -98,13 +99,15 @@ class Product(Scorer):
 
 def normalisers(weights: Weights, lexicon: Lexicon) -> dict[str, Floats]:
     """The weights `normaliser.SLOT`: log Z for each head."""
-    model, found = Product(weights, lexicon), {}
-    for head, slot in slot_pairs(lexicon):
-        heads, words = (model.project(name, lexicon.ids(name)) for name in (head, slot))
-        prior, logs = np.exp(model.log_prior(slot)), []
+    model = Product(weights, lexicon)
+
+    def log_z(slots: tuple[str, str]) -> tuple[str, Floats]:
+        heads, words = (model.project(name, lexicon.ids(name)) for name in slots)
+        prior, logs = np.exp(model.log_prior(slots[1])), []
         for part in np.array_split(heads, 1 + len(heads) // HEADS_AT_ONCE):
             logits = part @ words.T  # In place from here on: a large model has a billion of these.
             logits -= (peak := logits.max(1))[:, None]
             logs.append(peak + np.log(np.exp(logits, out=logits) @ prior))
-        found[f"normaliser.{slot}"] = np.concatenate(logs)
-    return found
+        return f"normaliser.{slots[1]}", np.concatenate(logs)
+
+    return dict(in_threads(log_z, slot_pairs(lexicon), None))
