@@ -18,6 +18,13 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+# These train a model, or start a process.
+SLOW_FIXTURES = {"sample_model", "default", "command"}
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES & set(item.fixturenames):
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

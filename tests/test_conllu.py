@@ -127,6 +127,7 @@ def test_tokens_agree_with_the_conllu_library(text):
 
 
 @given(treebanks())
+@pytest.mark.slow
 def test_any_tree_gives_rows_within_its_sentence(tmp_path, text):
     events = events_of(text, tmp_path)
     blocks = np.cumsum([not line for line in text.split("\n")])
@@ -140,6 +141,7 @@ def english_roles():
 
 
 @given(treebanks(), st.randoms(use_true_random=False))
+@pytest.mark.slow
 def test_any_marks_on_any_tree_are_all_labelled(english_roles, tmp_path, text, random):
     marked = "# comments alone\n\n"
     for sentence in filter(str.strip, text.split("\n\n")):

@@ -77,6 +77,7 @@ def check_gradient(loss, reference, rows, dense, data):
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 @pytest.mark.parametrize("matrices", [["hidden"], ["hidden", "tensor"]])
+@pytest.mark.slow
 def test_margin_loss_and_gradients(pattern, matrices):
     normal = np.random.default_rng(0).normal
     rows = {"embeddings": list(normal(size=(2 * len(pattern) - 1, 8, 3)))}
@@ -86,6 +87,7 @@ def test_margin_loss_and_gradients(pattern, matrices):
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.slow
 def test_softmax_loss_and_gradients(pattern):
     normal, width = np.random.default_rng(0).normal, len(pattern)
     shapes = {"own": (width, 6, 3), "features": (width, 6, 2), "penalties": (width, 6)}
@@ -101,6 +103,7 @@ def learnt(planted_file, **settings):
 
 
 @pytest.mark.parametrize("method", ["paper", "ntn"])
+@pytest.mark.slow
 def test_network_scores(method, planted_file):
     model = learnt(planted_file, method=method)
     for pattern in PATTERNS:
@@ -109,12 +112,14 @@ def test_network_scores(method, planted_file):
         assert model.score(**{slot: WORDS[slot] for slot in pattern}) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_huge_weights_do_not_overflow(planted_file):
     model = learnt(planted_file, method="paper", passes=0)
     model.weights["hidden"][:] *= 1e4
     assert np.isfinite(model.score(**WORDS))
 
 
+@pytest.mark.slow
 def test_product_scores(planted_file):
     model = learnt(planted_file)
     weights = model.weights
@@ -148,6 +153,7 @@ def pair_counts(tmp_path):
     return counts, table, tmp_path / "pairs.csv"
 
 
+@pytest.mark.slow
 def test_erk_scores(pair_counts):
     counts, table, path = pair_counts
     pmi = np.log(np.maximum(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)), 1))
@@ -156,12 +162,14 @@ def test_erk_scores(pair_counts):
     np.testing.assert_allclose(learnt(path, method="erk").score(table)["score"], expected.ravel(), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_rooth_with_enough_classes_reaches_the_relative_frequencies(pair_counts):
     counts, table, path = pair_counts
     scores = learnt(path, method="rooth", dimensions=8, passes=500).score(table)["score"]
     np.testing.assert_allclose(scores.exp(), (counts / counts.sum(1, keepdims=True)).ravel(), atol=0.02)
 
 
+@pytest.mark.slow
 def test_ntf_with_enough_factors_reaches_positive_pmi(pair_counts):
     counts, table, path = pair_counts
     pmi = np.log(np.maximum(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)), 1))

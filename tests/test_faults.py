@@ -121,6 +121,7 @@ def test_a_manifest_that_vouches_for_nonsense_is_damage(sample_model, tmp_path):
         caseframe.load(path.parent).roles.show()
 
 
+@pytest.mark.slow
 def test_a_strangers_model_reads_pretrained_vectors_only_when_allowed(needs_parser, tmp_path, monkeypatch):
     needs_parser("en")
     reading = Reading(parser=caseframe.io.pipelines.find_pipeline("en"))
@@ -147,6 +148,7 @@ MALFORMED = {
 
 
 @pytest.mark.parametrize("name", MALFORMED)
+@pytest.mark.slow
 def test_malformed_records_are_skipped_only_on_request(name, needs_parser, tmp_path, caplog):
     needs_parser("en")
     (text, place, lines), path = MALFORMED[name], tmp_path / name
@@ -160,6 +162,7 @@ def test_malformed_records_are_skipped_only_on_request(name, needs_parser, tmp_p
 
 
 @given(treebanks(), st.randoms(use_true_random=False))
+@pytest.mark.slow
 def test_any_harm_to_a_treebank_is_named_or_skipped(tmp_path, text, random):
     lines = text.split("\n")
     for n in random.sample(range(len(lines)), min(3, len(lines))):

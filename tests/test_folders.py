@@ -49,6 +49,7 @@ def folder(text, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.slow
 def test_a_folder_gives_what_its_text_gives(name, text, folder, monkeypatch):
     expected = COMMANDS[name](text)
     monkeypatch.delattr(jobs, "read_chunk")

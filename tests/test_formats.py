@@ -66,6 +66,7 @@ def assert_as_stored(found, name):
 
 
 @pytest.mark.parametrize("name", OF_THE_CORPUS)
+@pytest.mark.slow
 def test_a_stored_corpus_gives_what_it_gave(name, tmp_path, needs_parser):
     needs_parser("en")
     caseframe.load(WHOLE / "model").save(tmp_path / "again")

@@ -64,6 +64,7 @@ def default(files):
     return learn(files["hidden"], passes=None)
 
 
+@pytest.mark.slow
 def test_the_clustering_alone_joins_clear_synonyms_and_parts_clear_senses(files):
     found, by_lemma = caseframe.evaluate_frames(learn(files["hidden"]).frames, files["gold"]).rows(named=True)
     assert (found["b3"], found["senses_b3"], found["roles_b3"] > 75, found["frames"]) == (100, 100, True, FRAMES)
@@ -93,10 +94,12 @@ def test_reconstruction_sees_through_the_words_around_a_verb(tmp_path):
 
 
 @pytest.mark.parametrize("count", [1, 3, 10])
+@pytest.mark.slow
 def test_the_number_of_frames_can_be_set(files, count):
     assert learn(files["hidden"], frames=count).frames.show(top=None).height == count
 
 
+@pytest.mark.slow
 def test_labels_in_the_input_are_not_trained_on(files):
     gold, hidden = (learn(files[name]).frames.label_files(files["few"]) for name in ("gold", "hidden"))
     assert_frame_equal(gold, hidden)

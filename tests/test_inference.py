@@ -50,6 +50,7 @@ def english(needs_parser):
         ("Who killed?", "Three soldiers killed in the raid.", None),
     ],
 )
+@pytest.mark.slow
 def test_answers(english, question, text, expected):
     assert next(iter(english.ask(question, text)["answer"]), None) == expected
 
@@ -60,6 +61,7 @@ def test_an_answer_comes_with_its_grounds(english):
     assert row["match"] == "sell(object=old mill, to=Brandt): sell entails buy"
 
 
+@pytest.mark.slow
 def test_the_questions_that_were_tuned_on(english):
     """The other half is for measuring: a test that read it would make it a thing to tune on."""
     path = Path(__file__).parent.parent / "benchmarks" / "questions.tsv"

@@ -122,6 +122,7 @@ def test_a_treebank_with_its_own_roles_is_not_taken_for_our_output(tmp_path):
     assert names_read(tmp_path) == ["a.conllu", "b.conllu"]
 
 
+@pytest.mark.slow
 def test_stimuli_beside_texts_are_trained_on_only_by_name(sample, tmp_path, caplog):
     caplog.set_level(logging.INFO, "caseframe")
     (stimuli := tmp_path / "stimuli.csv").write_text("Items\n\nverb,object\ndrink,zorb\n")
@@ -147,6 +148,7 @@ def test_linked_folders_are_read_once_and_never_in_a_circle(tmp_path, caplog):
     assert "Skipped 4 file(s) whose links lead nowhere" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_encoding_covers_the_input_alone(tmp_path):
     text = "1\tZoë\tZoë\tPROPN\t_\t_\t2\tnsubj\t_\t_{}\n2\tran\trun\tVERB\t_\t_\t0\troot\t_\t_{}\n\n"
     (tmp_path / "a.conllu").write_text(text.format("", "") * 9, encoding="cp1252")

@@ -40,6 +40,7 @@ def simulate(design, bursts, random, ratio=1, rates=RATES, planted=PLANTED):
 
 
 @everywhere
+@pytest.mark.slow
 def test_null_corpora_give_no_discoveries_and_their_intervals_cover(design, bursts):
     random = np.random.default_rng(0)
     tables = [keyness(*simulate(design, bursts, random)) for _ in range(60)]
@@ -49,6 +50,7 @@ def test_null_corpora_give_no_discoveries_and_their_intervals_cover(design, burs
 
 
 @everywhere
+@pytest.mark.slow
 def test_intervals_cover_a_true_difference(design, bursts, monkeypatch):
     monkeypatch.setattr("caseframe.applications.comparison.keyness.q_values", lambda p, *_: p)
     random = np.random.default_rng(1)
@@ -59,6 +61,7 @@ def test_intervals_cover_a_true_difference(design, bursts, monkeypatch):
 
 
 @everywhere
+@pytest.mark.slow
 def test_a_planted_difference_is_found_and_little_else(design, bursts, monkeypatch):
     """Two documents show only a gross difference."""
     monkeypatch.setattr("caseframe.applications.comparison.keyness.MAX_PERMUTATIONS", 150)
@@ -70,6 +73,7 @@ def test_a_planted_difference_is_found_and_little_else(design, bursts, monkeypat
 
 
 @pytest.mark.parametrize("longer", [5, 30])
+@pytest.mark.slow
 def test_a_few_long_documents_beside_many_short_ones_give_no_discoveries(longer):
     random, groups, found = np.random.default_rng(6), np.repeat([0, 1], [10, 300]), []
     for _ in range(60):

@@ -11,6 +11,8 @@ from caseframe import CaseframeError, PreferenceSettings
 from caseframe.models.preferences import scorer
 from caseframe.models.preferences.methods import METHODS
 
+pytestmark = pytest.mark.slow
+
 SYSTEMS = {
     "product": {},
     "product, separate nouns": {"nouns": "separate"},

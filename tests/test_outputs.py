@@ -88,6 +88,7 @@ def test_an_output_may_be_a_pipe(tmp_path):
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 @pytest.mark.parametrize("top", ["5", "5000"])
+@pytest.mark.slow
 def test_a_full_disk_under_standard_output_is_an_error(unbuffered, top, tmp_path):
     with (tmp_path / "a.tsv").open("w") as file:
         run = subprocess.run(
@@ -124,6 +125,7 @@ def test_a_killed_run_leaves_no_draft(tmp_path):
         ("jax", "turned", signal.SIGTERM),
     ],
 )
+@pytest.mark.slow
 def test_an_interruption_gives_no_traceback(module, manner, number, sample, tmp_path):
     words = [
         sys.executable,

@@ -75,6 +75,7 @@ def test_embeddings_load_in_gensim(name, tmp_path):
     assert "give_up" in vectors
 
 
+@pytest.mark.slow
 def test_aliases_merge_whole_names_only(needs_parser, tmp_path):
     needs_parser("en")
     (tmp_path / "a.txt").write_text("Then Lizzy wrote a letter. Miss Bennet refused Mr. Collins. Jane Bennet smiled.")
@@ -146,6 +147,7 @@ if __name__ == "__main__":
 
 
 @pytest.mark.parametrize("start", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
+@pytest.mark.slow
 def test_the_component_works_in_several_processes(start, needs_parser, tmp_path):
     needs_parser("en")
     (tmp_path / "a.py").write_text(IN_PROCESSES)

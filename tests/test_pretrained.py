@@ -44,6 +44,7 @@ def test_faults_in_vector_files_are_named(name, content, message, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["product", "paper"])
+@pytest.mark.slow
 def test_vectors_teach_what_the_corpus_does_not(method, tmp_path):
     """Each rare noun occurs only with a neutral verb, so only its vector can tell its class."""
     rare = pl.DataFrame({"verb": "see", "object": [f"r{k}_{n}" for k in range(CLASSES) for n in range(10)], "count": 1})
@@ -87,6 +88,7 @@ def test_english_knows_what_is_plausible(good, bad):
     assert english.score(**good) > english.score(**good | bad) + 1
 
 
+@pytest.mark.slow
 def test_starting_from_english_adapts_and_keeps_what_it_knew(tmp_path):
     (tmp_path / "a.csv").write_text(
         "verb,object,count\ndrink,moonlight,30\ndrink,zorb,30\neat,bread,30\nread,book,30\n"

@@ -33,6 +33,7 @@ def test_inflected_and_capitalised_words(model, verb, noun, lemmas):
     assert scored["score"][0] == model.score(verb=lemmas[0], object=lemmas[1])
 
 
+@pytest.mark.slow
 def test_a_lemma_stands_for_itself_and_a_table_gets_english_forms(tmp_path):
     (tmp_path / "a.csv").write_text("verb,object\nfind,mouse\nfound,school\nlie,floor\n")
     model = caseframe.learn(tmp_path / "a.csv", preferences=QUICK).preferences
@@ -41,6 +42,7 @@ def test_a_lemma_stands_for_itself_and_a_table_gets_english_forms(tmp_path):
     assert scored["object_lemma"].to_list() == ["mouse"] * 4
 
 
+@pytest.mark.slow
 def test_another_language_gets_no_english_forms(tmp_path):
     (tmp_path / "a.csv").write_text("verb,object\nkaufen,Hut\nkaufen,Rat\ntrinken,Tee\n")
     model = caseframe.learn(tmp_path / "a.csv", preferences=QUICK).preferences
@@ -69,6 +71,7 @@ def test_an_empty_table(model):
     assert {"score", "probability"} <= set(scored.columns)
 
 
+@pytest.mark.slow
 def test_frequencies_agree_with_a_plain_count_of_the_events(sample, tmp_path):
     lists = to_conllu(
         "Kim:NNP:4:nsubj and:CC:1:cc Lee:NNP:1:conj eat:VBP:0:ROOT fish:NN:4:dobj and:CC:5:cc rice:NN:5:conj "

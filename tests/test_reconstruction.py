@@ -62,6 +62,7 @@ def plain_expectations(rows, dense, classes):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_the_objective_is_the_sum_over_every_assignment(seed):
     rows, dense, data, posteriors = tiny(seed)
     scores = rows["vectors"][0] @ dense["prototypes"] + rows["attributes"][0]
@@ -86,6 +87,7 @@ def test_mean_field_gives_the_expected_bilinear_score(seed):
         np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_with_known_classes_the_bilinear_loss_is_exact():
     rows, dense, data, posteriors = tiny(0)
     classes = np.array([2, 0, 1, 1, 0])
@@ -96,6 +98,7 @@ def test_with_known_classes_the_bilinear_loss_is_exact():
     assert float(objective(rows, dense, data | {"label": classes})) == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_anchored_decoders_learn_from_the_prior_and_still_teach_the_encoder():
     rows, dense, data, _ = tiny(1)
     free = Objective(encoder=LogLinear(()), decoders=(Prototypes(),))
@@ -122,6 +125,7 @@ def test_an_unseen_value_gets_row_zero():
     assert [found.tolist() for found in rows] == [[1, 0, 1], [2, 0, 0]]
 
 
+@pytest.mark.slow
 def test_the_bilinear_decoder_recovers_planted_roles():
     """Two roles have two positions each. A word fixes its partner in one way as a giver, and in another as a taker."""
     random, rows = np.random.default_rng(0), []

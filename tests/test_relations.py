@@ -73,6 +73,7 @@ def test_labels_in_the_input_are_not_trained_on(files, default):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_every_method_labels_alike_after_a_reload(method, files, tmp_path):
     model = learn(files["hidden"], tmp_path / "model", method=method, relations=3)
     shutil.rmtree(tmp_path / "model" / "corpus")
@@ -86,6 +87,7 @@ def test_every_method_labels_alike_after_a_reload(method, files, tmp_path):
 
 
 @pytest.mark.parametrize("source", ["labelled", "priors"])
+@pytest.mark.slow
 def test_a_schema_gives_its_names(files, tmp_path, source):
     (tmp_path / "p.toml").write_text('birth = "was born in"\nwork = ["Works for"]\nriver = "flows into"\n')
     model = learn(

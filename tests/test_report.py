@@ -15,6 +15,8 @@ import caseframe
 from caseframe import CaseframeError
 from caseframe.report import sketches
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = ["</script><script>document.title='run'</script>", "<img/src=x/onerror=alert(1)>", "=1+1", "a/b%c#d"]
 
 

@@ -70,6 +70,7 @@ def test_labels_in_the_input_are_not_trained_on(files, default):
 
 
 @pytest.mark.parametrize("passes", [0, None])
+@pytest.mark.slow
 def test_labelled_roles_give_their_names(files, passes):
     assert scores(learn(files["hidden"], labelled=files["few"], passes=passes), files["gold"])["accuracy"] > 92
 
@@ -80,6 +81,7 @@ def test_a_start_brings_what_it_learnt(files, default, tmp_path):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_every_method_labels_alike_after_a_reload(method, sample, files, tmp_path):
     model = learn(sample, tmp_path / "model", method=method, passes=2 if method == "paper" else None)
     shutil.rmtree(tmp_path / "model" / "corpus")
@@ -170,6 +172,7 @@ def test_bundled_priors_are_short_and_none_has_no_words():
     assert [position for position in none.positions if " " in position] == ["oblique bare"]
 
 
+@pytest.mark.slow
 def test_priors_follow_the_language(sample):
     assert learn(sample, passes=0).roles.settings.priors == "en"
     finnish = caseframe.learn(sample, only="roles", roles=RoleSettings(passes=0), reading=Reading(language="fi"))
@@ -199,6 +202,7 @@ def test_an_unknown_attribute_is_named(sample):
         learn(sample, features=[("verb", "colour")])
 
 
+@pytest.mark.slow
 def test_the_example_in_the_docs(sample, tmp_path, monkeypatch):
     page = (Path(__file__).parent.parent / "docs" / "reconstruction.md").read_text(encoding="utf-8")
     shutil.copy(sample, tmp_path / "corpus.conllu")
@@ -222,6 +226,7 @@ def test_scores_agree_with_their_definitions(rows):
     assert list(found.values()) == pytest.approx([100 * value for value in expected], abs=0.006)
 
 
+@pytest.mark.slow
 def test_copulas_are_labelled_but_teach_nothing(files, tmp_path):
     copula = "1\tperson1\tperson1\tNOUN\t_\t_\t3\tnsubj\n2\tis\tbe\tAUX\t_\t_\t3\tcop\n3\tx\tx\tNOUN\t_\t_\t0\troot\n\n"
     (tmp_path / "be.conllu").write_text(copula * 2_000)

@@ -71,6 +71,7 @@ def dask(tmp_path):
             run.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, sample, tmp_path, monkeypatch, needs_parser):
     needs_parser("en")
     (address, worker), write, written = dask, storing.write_chunk, []

@@ -61,6 +61,7 @@ def test_a_newer_model_is_refused(copy):
         caseframe.load(copy)
 
 
+@pytest.mark.slow
 def test_a_model_is_replaced_only_on_request_and_that_is_checked_first(copy, sample, tmp_path):
     (tmp_path / "bad.conllu").write_text("not CoNLL-U")
     before = contents(copy)
@@ -133,6 +134,7 @@ def interrupt(monkeypatch, run):
             run()
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_carries_on_to_the_same_model(sample, tmp_path, monkeypatch, analysed):
     caseframe.learn(sample, tmp_path / "whole" / "model", preferences=QUICK, reading=Reading(workers=1))
     every = sorted(analysed)
@@ -163,6 +165,7 @@ def test_the_manifest_holds_names_and_no_paths(sample, sample_model, tmp_path):
 
 @pytest.mark.parametrize("fingerprinted", [True, False])
 @pytest.mark.parametrize("harm", ["cut", "overwrite", "delete", "delete a chunk", "delete all"])
+@pytest.mark.slow
 def test_damage_to_the_corpus_is_named_and_never_taken_for_silence(fingerprinted, harm, sample, tmp_path, analysed):
     folder = tmp_path / "model"
     caseframe.learn(sample, folder, only="preferences", preferences=QUICK, report=False)

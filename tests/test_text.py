@@ -35,6 +35,7 @@ def test_every_kind_of_file(needs_parser, tmp_path):
     assert objects.select("Year_2", "slot_2").row(2) == ("1991", "=1+1")
 
 
+@pytest.mark.slow
 def test_german(needs_parser, tmp_path):
     needs_parser("de")
     (tmp_path / "a.txt").write_text("Der Hund wurde von dem Mann gefüttert. Der Mann ruft die Frau an.", "utf-8")
@@ -42,6 +43,7 @@ def test_german(needs_parser, tmp_path):
     assert summary(events) == "füttern(subject=Mann, object=Hund) anrufen(subject=Mann, object=Frau)"
 
 
+@pytest.mark.slow
 def test_the_number_of_workers_does_not_matter(needs_parser, tmp_path, monkeypatch):
     needs_parser("en")
     monkeypatch.setattr(documents, "PIECE_CHARACTERS", 200)

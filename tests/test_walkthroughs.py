@@ -5,6 +5,9 @@ import shlex
 from pathlib import Path
 
 import polars as pl
+import pytest
+
+pytestmark = pytest.mark.slow
 
 PAGE = (Path(__file__).parent.parent / "docs" / "walkthroughs.md").read_text(encoding="utf-8")
 NOVEL = "Then Lizzy wrote a letter. Miss Bennet read a book. Jane wrote a note. Darcy read the letter.\n\n"
