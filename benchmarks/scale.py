@@ -3,7 +3,7 @@
     python benchmarks/scale.py DATA SCRATCH MILLIONS
 
 Beyond the 20 shards, each copy trades every noun for one of about its frequency and respells a third of
-the rare words, so that both the tuples and the vocabulary keep growing. 200 million tokens need 15 GB in SCRATCH.
+the rare words, so that both the tuples and the vocabulary keep growing. 200 million tokens need 17 GB in SCRATCH.
 """
 
 import lzma
@@ -18,14 +18,7 @@ import polars as pl
 import psutil
 
 # What the command says when it has finished a stage.
-ENDS = {
-    "Read ": "read",
-    "Training preferences": "count",
-    "Training roles": "preferences",
-    "Training frames": "roles",
-    "No relations": "frames",
-    "Saved": "report",
-}
+ENDS = {"Read ": "read and annotate", "Writing the report": "train", "Saved": "report and save"}
 
 
 def varied(text, copy, nouns):
