@@ -13,6 +13,6 @@ IN_LOG: dict[str, Any] = {"bar_format": "{desc} {r_bar}\n", "position": 0, "mini
 
 def progress(description: str, unit: str, total: int | None = None) -> "tqdm[Any]":
     """A bar that appears once the work has taken two seconds. In a log it is a line now and then."""
-    style: dict[str, Any] = {"mininterval": 0.2} if sys.stderr.isatty() else IN_LOG
+    style: dict[str, Any] = {"mininterval": 0.2, "leave": False} if sys.stderr.isatty() else IN_LOG
     name = f"{description} {PART.get()}".strip()
-    return tqdm(desc=name, unit=f" {unit}", total=total, unit_scale=total is None, delay=2, leave=False, **style)
+    return tqdm(desc=name, unit=f" {unit}", total=total, unit_scale=total is None, delay=2, **style)
