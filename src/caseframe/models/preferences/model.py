@@ -198,11 +198,14 @@ class Preferences:
 
     def matching(self, ids: Mapping[str, Ids], slots: tuple[str, ...]) -> pl.LazyFrame:
         """The corpus's counts for tuples of these slots, cut down to the words in `ids`."""
-        rows = self.tuples
-        for slot, words in ids.items():
-            rows = rows.filter(pl.col(slot).is_between(words.min(), words.max()))  # Most of a stored table is skipped.
-            rows = rows.filter(pl.col(slot).is_in(np.flatnonzero(np.bincount(words)))) if len(words) > 1 else rows
-        return rows.filter(once(slots))
+
+        def among(slot: pl.Expr, words: Ids) -> pl.Expr:
+            if len(words) == 1:
+                return slot == int(words[0])
+            # The bounds let Polars skip most of a stored table.
+            return slot.is_between(words.min(), words.max()) & slot.is_in(np.flatnonzero(np.bincount(words)))
+
+        return self.tuples.filter(*(among(pl.col(slot), words) for slot, words in ids.items()), once(slots))
 
     def frequencies_of_fillers(
         self, context: Mapping[str, Ids], slot: str, slots: tuple[str, ...]
