@@ -12,7 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
 from caseframe.annotation.reading import read_labelled
@@ -23,7 +22,7 @@ from caseframe.io.files import Inputs, PathLike, own_name
 from caseframe.io.folders import CORPUS, REPORT, check_target
 from caseframe.io.inputs import find_files
 from caseframe.io.reading import Reading
-from caseframe.io.threads import run_together
+from caseframe.io.threads import cores, run_together
 from caseframe.learning.compiling import on_device
 from caseframe.learning.vectors import check_pretrained
 from caseframe.model import PARTS, Model, load, load_start
@@ -121,7 +120,7 @@ def learn(
         tasks = {name: partial(run, name, evidence) for name in trainers}
         tasks |= {"sketches": partial(sketch, corpus)} if title and corpus else {}
         with threadpool_limits(1):  # The order of a sum must not depend on the number of cores.
-            found = run_together(tasks, MAX_AT_ONCE if (reading.workers or cpu_count()) > 1 else 1)
+            found = run_together(tasks, MAX_AT_ONCE if cores(reading.workers) > 1 else 1)
         if not (parts := {name: found[name] for name in PARTS if found.get(name)}):
             needs = "linked entities" if wanted == {"relations"} else "verbs"
             names = " and ".join(name for name in PARTS if name in wanted).capitalize()

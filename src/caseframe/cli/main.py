@@ -1,5 +1,6 @@
 """The entry point of the `caseframe` command. It imports little, so that Ctrl-C is handled from the start."""
 
+import gc
 import os
 import signal
 import sys
@@ -51,8 +52,11 @@ def main() -> None:
             os.environ.setdefault("PJRT_NPROC", "2" if sys.argv[1:2] == ["learn"] else "1")
             # Polars gives memory back after half a second, and would spend a twentieth of a run in getting it again.
             os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
+            gc.disable()  # Modules are never garbage, and searching them would take a tenth of a small query's time.
             from caseframe.cli.running import run
 
+            gc.freeze()
+            gc.enable()
             run()
         finally:
             interruption.end()

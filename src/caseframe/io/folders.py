@@ -7,6 +7,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -66,23 +67,28 @@ def checksum(manifest: Mapping[str, Any]) -> str:
     return fingerprint(json.dumps(manifest, sort_keys=True).encode())
 
 
-def check_links(folder: Path) -> None:
-    links = (path for path in folder.rglob("*") if path.is_symlink() or path.is_dir())
-    if outside := next((p for p in links if not p.resolve().is_relative_to(folder.resolve())), None):
-        raise CaseframeError(f"{outside} is a link that leads out of its model. Put a copy in its place.")
+def check_links(folder: Path, model: Path | None = None) -> None:
+    model = model or folder.resolve()
+    for path in [Path(entry) for entry in os.scandir(folder) if entry.is_symlink() or entry.is_dir()]:
+        if not path.resolve().is_relative_to(model):
+            raise CaseframeError(f"{path} is a link that leads out of its model. Put a copy in its place.")
+        if not path.is_symlink():
+            check_links(path, model)
 
 
 def read_files(folder: Path, manifest: Mapping[str, Any]) -> Callable[[str], bytes]:
     """Check every file now, and give a function that hands out their contents."""
-    check_links(folder)
-    contents = {}
-    for name, expected in manifest["files"].items():
-        path = folder / name
-        if not FILE_NAME.fullmatch(name) or not path.is_file():
+
+    def checked(name: str) -> bytes:
+        if not FILE_NAME.fullmatch(name) or not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
-        contents[name] = path.read_bytes()
-        if fingerprint(contents[name]) != expected:
+        if fingerprint(content := (folder / name).read_bytes()) != manifest["files"][name]:
             raise damaged(folder, f"{name} is not the file that was saved")
+        return content
+
+    check_links(folder)
+    with ThreadPoolExecutor(4) as pool:
+        contents = dict(zip(manifest["files"], pool.map(checked, manifest["files"]), strict=True))
 
     def read(name: str) -> bytes:
         if name not in contents:

@@ -5,14 +5,12 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
-
-import loky
 
 from caseframe.errors import CaseframeError, TransientError
 from caseframe.io import conllu, parser
@@ -24,7 +22,7 @@ from caseframe.io.pipelines import find_pipeline
 from caseframe.io.reading import Reading
 from caseframe.io.sentences import Parsed, Piece
 from caseframe.io.skipping import parse_skipping
-from caseframe.io.threads import in_order, thread_pool
+from caseframe.io.threads import cores, in_order, thread_pool
 
 Result = TypeVar("Result")
 # Each process has a core to itself, so threads of its own would only get in the others' way.
@@ -50,7 +48,7 @@ def map_chunks(
 
     With a scheduler, its workers read the chunks, and also do `portable` work.
     """
-    workers, first = reading.workers or loky.cpu_count(), list(itertools.islice(chunks := iter(chunks), 2))
+    workers, first = cores(reading.workers), list(itertools.islice(chunks := iter(chunks), 2))
     with ExitStack() as pools:
         threads = pools.enter_context(thread_pool(workers))
         cluster = pools.enter_context(connect(reading.scheduler)) if reading.scheduler else None
@@ -70,7 +68,7 @@ def map_chunks(
         try:
             futures = map(submit, itertools.chain(first, chunks))
             yield from in_order(futures, lambda: 2 * cluster.size() if cluster else workers)
-        except loky.BrokenProcessPool:
+        except BrokenExecutor:
             raise TransientError("A worker died, perhaps for lack of memory. Lower --workers, and run again.") from None
 
 
@@ -84,6 +82,8 @@ def parse_text(text: str, reading: Reading) -> tuple[Chunk, Parsed]:
 
 def start_processes(workers: int, reading: Reading, pools: ExitStack) -> Any:
     """These are not forked, which JAX forbids, and need no `__main__` guard."""
+    import loky
+
     find_pipeline(reading.expected_language, reading.parser)  # If it must be fetched, then only once.
     pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))
     pools.callback(pool.shutdown, kill_workers=True)

@@ -8,11 +8,15 @@ from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-import loky
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 WAIT_SECONDS = 0.2
+
+
+def cores(workers: int | None) -> int:
+    import loky  # Its count heeds a container's limit. A small query can't afford to import it.
+
+    return workers or loky.cpu_count()
 
 
 @contextmanager
@@ -36,7 +40,7 @@ def in_order(futures: Iterable[Future[Result]], ahead: Callable[[], int]) -> Ite
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None) -> Iterator[Result]:
-    size = workers or loky.cpu_count()
+    size = cores(workers)
     with thread_pool(size) as pool:
         yield from in_order((pool.submit(work, item) for item in items), lambda: size)
 
