@@ -1,5 +1,8 @@
 """Every model reads the one annotation, whatever the input."""
 
+import gc
+import weakref
+
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -9,6 +12,7 @@ import caseframe
 from caseframe import CaseframeError, FrameSettings, Reading, RoleSettings
 from caseframe.annotation.reading import each_table
 from caseframe.io.inputs import find_files
+from caseframe.syntax import recognition
 
 ARGUMENT = ["sentence", "predicate_token", "argument_token"]
 TOLD = {
@@ -117,6 +121,17 @@ def test_the_model_does_not_depend_on_the_workers(sample, tmp_path):
     one, three = ({p.relative_to(f): p.read_bytes() for p in f.rglob("*.*")} for f in sorted(tmp_path.iterdir()))
     assert len(one) > 15
     assert one == three
+
+
+def test_a_chunks_trees_are_freed_without_the_collector(sample, monkeypatch):
+    trees, tree = weakref.WeakSet(), recognition.Tree
+    monkeypatch.setattr(recognition, "Tree", lambda *own: trees.add(made := tree(*own)) or made)
+    gc.disable()
+    try:
+        assert stored(sample, "mentions").height and stored(sample, "instances").height
+        assert not trees
+    finally:
+        gc.enable()
 
 
 def test_a_stored_table_is_the_one_that_would_be_made(sample, sample_model):

@@ -1,7 +1,5 @@
 """Finding each predicate's arguments, with voice, control, relative clauses and coordination undone."""
 
-from functools import cache
-
 import numpy as np
 import polars as pl
 
@@ -33,7 +31,7 @@ class Arguments:
         self.inherit_subjects()
         self.stance = find_stances(self.clauses)
         self.first_links = self.find_first_links()
-        self.links = cache(self.find_links)  # Lists multiply, so these wait until they have been counted.
+        self.all_links: pl.DataFrame | None = None  # Lists multiply, so these wait until they have been counted.
 
     def refine_relations(self) -> None:
         """Settle the relations that the label alone leaves open."""
@@ -133,11 +131,13 @@ class Arguments:
             return tree.parents(clause) & tree.lemma.among(tree.language.addressing) & ~tree.governs(R.RECIPIENT)
         return tree.parents(clause & (tree.index > tree.head)) & ~tree.governs(R.RECIPIENT)
 
-    def find_links(self) -> pl.DataFrame:
+    def links(self) -> pl.DataFrame:
         """A row for each argument: the tokens of its predicate, itself and its preposition, and its slot."""
-        preposition = pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
-        links = pl.concat([self.first_links, self.conjuncts(self.first_links)]).with_columns(preposition=preposition)
-        return links.sort("predicate", "slot", "argument")
+        if self.all_links is None:
+            preposition = pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
+            links = pl.concat([self.first_links, self.conjuncts(self.first_links)])
+            self.all_links = links.with_columns(preposition=preposition).sort("predicate", "slot", "argument")
+        return self.all_links
 
     def count_links(self) -> np.ndarray:
         """For each token, at most how many `links` it has as a predicate, without making them."""

@@ -93,8 +93,9 @@ class Annotator:
     def __init__(self, parsed: Parsed, language: str | None, *, neutral: bool = False) -> None:
         self.parsed = parsed
         self.analyse = cache(lambda: list(map(Arguments, find_trees(parsed, language, neutral=neutral))))
-        self.given = cache(lambda: given_pairs(parsed.sentences))
-        self.entities = cache(lambda: find_entities(parsed.tokens, self.given()))
+        # None of these refers to `self`: in a cycle, a chunk's arrays would outlive it.
+        self.given = given = cache(lambda: given_pairs(parsed.sentences))
+        self.entities = cache(lambda: find_entities(parsed.tokens, given()))
         self.made = {"sentences": parsed.sentences, "tokens": parsed.tokens}
 
     def __call__(self, table: str) -> pl.LazyFrame:
