@@ -20,7 +20,7 @@ TOLD = {
     "UD, iobj": "Ann:NNP:2:nsubj told=tell:VBD:0:root Bob:NNP:2:iobj that:IN:6:mark he:PRP:6:nsubj left:VBD:2:ccomp",
     "UD, obj": "Ann:NNP:2:nsubj told=tell:VBD:0:root Bob:NNP:2:obj that:IN:6:mark he:PRP:6:nsubj left:VBD:2:ccomp",
 }
-# The stance of `buy`, or of `sell`.
+# The stance of `buy`.
 STANCES = [
     ("stated", "Ann:NNP:2:nsubj bought=buy:VBD:0:root Acme:NNP:2:obj"),
     ("stated", "Ann:NNP:3:nsubj did=do:VBD:3:aux buy:VB:0:root Acme:NNP:3:obj"),

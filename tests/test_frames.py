@@ -64,9 +64,10 @@ def default(files):
     return learn(files["hidden"], passes=None)
 
 
-@pytest.mark.slow
-def test_the_clustering_alone_joins_clear_synonyms_and_parts_clear_senses(files):
-    found, by_lemma = caseframe.evaluate_frames(learn(files["hidden"]).frames, files["gold"]).rows(named=True)
+@pytest.mark.parametrize("learning", [False, True])
+def test_clear_synonyms_join_and_clear_senses_part(files, default, learning):
+    model = default if learning else learn(files["hidden"])
+    found, by_lemma = caseframe.evaluate_frames(model.frames, files["gold"]).rows(named=True)
     assert (found["b3"], found["senses_b3"], found["roles_b3"] > 75, found["frames"]) == (100, 100, True, FRAMES)
     assert by_lemma["b3"] < 50
     assert scores(learn(files["hidden"], method="verbs"), files["gold"])["senses_b3"] < 70

@@ -42,7 +42,7 @@ DATA = Path(__file__).parent / "data"
 PARTS = ("preferences", "roles", "frames", "relations")
 # A table that a teacher gave the bundled model. `learn` makes none.
 ENTAILMENTS = "entailments"
-Text: TypeAlias = "Inputs | Model | None"
+TextSource: TypeAlias = "Inputs | Model | None"
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class Model:
         return Expectations(self.frames, self.preferences)
 
     def ask(
-        self, question: str, text: Text = None, *, top: int | None = 20, reading: Reading | None = None
+        self, question: str, text: TextSource = None, *, top: int | None = 20, reading: Reading | None = None
     ) -> pl.DataFrame:
         """Ranked answers to a who, what, where or when question, with their sentences. No rows if there is none.
 
@@ -101,12 +101,12 @@ class Model:
         reading = replace(reading, aliases=reading.aliases or about.get("aliases"))
         return ask(question, found, reading, self.frames, self.optional("preferences"), self.entailments, top)
 
-    def infer(self, text: Text = None, *, top: int | None = 3, reading: Reading | None = None) -> pl.DataFrame:
+    def infer(self, text: TextSource = None, *, top: int | None = 3, reading: Reading | None = None) -> pl.DataFrame:
         """The likely fillers of the roles that a text leaves empty. `text` is as for `ask`."""
         reading = self.frames.parsing(reading)
         return self.expectations.infer(self.find_text(text, reading), reading, top)
 
-    def find_text(self, text: Text, reading: Reading) -> "Corpus | Files | str":
+    def find_text(self, text: TextSource, reading: Reading) -> "Corpus | Files | str":
         if isinstance(text, str):
             return text
         if text is None or isinstance(text, Model):

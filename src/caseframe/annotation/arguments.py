@@ -133,7 +133,7 @@ class Arguments:
 
     def links(self) -> pl.DataFrame:
         """A row for each argument: the tokens of its predicate, itself and its preposition, and its slot."""
-        if self.all_links is None:
+        if self.all_links is None:  # In Python 3.11, `cached_property` would make all threads share one lock.
             preposition = pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
             links = pl.concat([self.first_links, self.conjuncts(self.first_links)])
             self.all_links = links.with_columns(preposition=preposition).sort("predicate", "slot", "argument")

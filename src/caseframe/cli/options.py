@@ -34,7 +34,9 @@ def column_choices(context: click.Context, option: click.Parameter, pairs: tuple
 inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 folder = click.option("--output", "-o", metavar="DIR", required=True, type=PATH, help="The folder for the model.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace a model that is already in the folder.")
-device = click.option("--device", type=click.Choice(["cpu", "gpu"]), help="Where to train. Default: any GPU of JAX's.")
+device = click.option(
+    "--device", type=click.Choice(["cpu", "gpu"]), help="Where to train. Default: a GPU if JAX has one."
+)
 model = click.option("--model", metavar="MODEL", default=ENGLISH, help="A trained model's folder. Default: english.")
 top = click.option("--top", "-n", default=20, show_default=True, help="How many rows to list.")
 columns = click.option(

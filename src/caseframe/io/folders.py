@@ -7,7 +7,6 @@ import re
 import shutil
 import zlib
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ import polars as pl
 from caseframe.errors import CaseframeError
 from caseframe.io.inputs import MANIFEST
 from caseframe.io.replacing import check_writable, copy_access
+from caseframe.io.threads import in_threads
 from caseframe.version import __version__
 
 FORMAT = 2
@@ -25,6 +25,7 @@ REPORT = "report.html"
 FILE_NAME = re.compile(r"[a-z]+/[a-z]+\.[a-z]+")
 # A query reads only the groups of rows that hold its word.
 ROWS_IN_GROUP = 131_072
+READERS = 8
 # What a file manager leaves in any folder that it has shown.
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -87,8 +88,7 @@ def read_files(folder: Path, manifest: Mapping[str, Any]) -> Callable[[str], byt
         return content
 
     check_links(folder)
-    with ThreadPoolExecutor(4) as pool:
-        contents = dict(zip(manifest["files"], pool.map(checked, manifest["files"]), strict=True))
+    contents = dict(zip(manifest["files"], in_threads(checked, manifest["files"], READERS), strict=True))
 
     def read(name: str) -> bytes:
         if name not in contents:

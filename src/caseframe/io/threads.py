@@ -14,9 +14,11 @@ WAIT_SECONDS = 0.2
 
 
 def cores(workers: int | None) -> int:
+    if workers:
+        return workers
     import loky  # Its count heeds a container's limit. A small query can't afford to import it.
 
-    return workers or loky.cpu_count()
+    return loky.cpu_count()
 
 
 @contextmanager
