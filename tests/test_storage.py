@@ -196,14 +196,14 @@ def test_a_changed_word_in_the_corpus_is_noticed(copy):
 def test_a_model_does_not_name_files_that_were_not_read(sample, tmp_path):
     (tmp_path / "in").mkdir()
     shutil.copy(sample, tmp_path / "in")
-    (tmp_path / "in" / "diagnosis.pdf").write_text("x")
+    (tmp_path / "in" / "diagnosis.odt").write_text("x")
     model = caseframe.learn(tmp_path / "in", tmp_path / "model", only="preferences", preferences=QUICK)
     assert model.trained_on["skipped_files"] == 1
     path = tmp_path / "model" / "model.json"
     assert "diagnosis" not in path.read_text()
     # As 0.2.0 wrote it.
     manifest = {name: value for name, value in json.loads(path.read_text()).items() if name != "checksum"}
-    manifest["trained_on"]["skipped_files"] = [1, ["diagnosis.pdf"]]
+    manifest["trained_on"]["skipped_files"] = [1, ["diagnosis.odt"]]
     path.write_text(json.dumps(manifest | {"checksum": folders.checksum(manifest)}))
     caseframe.load(path.parent).save(path.parent, overwrite=True)
     assert json.loads(path.read_text())["trained_on"] == model.trained_on

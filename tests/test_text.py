@@ -8,9 +8,8 @@ from trees import events_of, summary
 
 import caseframe
 from caseframe import CaseframeError, Reading
-from caseframe.io import chunks, documents, parser, pipelines
+from caseframe.io import chunks, cleaning, documents, pipelines
 from caseframe.io.files import Source
-from caseframe.io.sentences import Piece
 
 
 def test_every_kind_of_file(needs_parser, tmp_path):
@@ -58,13 +57,13 @@ def test_a_book_in_one_line_is_cut_between_sentences(tmp_path):
     sentence = "A smith sold the old mill."
     (tmp_path / "book.txt").write_text(" ".join([sentence] * 80_000))
     pieces = [piece for chunk in chunks.read_chunks([Source.of(tmp_path / "book.txt")], Reading()) for piece in chunk]
-    texts = [text for piece in pieces for text, _, _ in parser.paragraphs(piece)]
+    texts = [text for piece in pieces for _, text in cleaning.paragraphs(piece.text)]
     assert " ".join(texts) == (tmp_path / "book.txt").read_text()
-    assert all(text.endswith("mill.") and len(text) <= parser.PARAGRAPH_CHARACTERS for text in texts)
+    assert all(text.endswith("mill.") and len(text) <= cleaning.PARAGRAPH_CHARACTERS for text in texts)
 
 
 def test_text_without_spaces_is_cut_too():
-    texts = [text for text, _, _ in parser.paragraphs(Piece("a", 1, "x" * 25_000, "a"))]
+    texts = [text for _, text in cleaning.paragraphs("x" * 25_000)]
     assert list(map(len, texts)) == [10_000, 10_000, 5_000]
 
 
@@ -81,7 +80,13 @@ def test_text_without_spaces_is_cut_too():
         ("a.txt", "café".encode("cp1252"), "--encoding"),
         ("a.txt", "tea".encode("utf-16-le"), "--encoding utf-16"),
         ("a.txt", " \n\n", "no text"),
-        ("a.pdf", "x", "can't read '.pdf'"),
+        ("a.odt", "x", "can't read '.odt'"),
+        ("a.pdf", "x", r"a\.pdf: not readable as \.pdf"),
+        ("a.docx", "x", "not readable as .docx"),
+        ("a.epub", "x", "not readable as .epub"),
+        ("a.parquet", "x", "can't be read as Parquet"),
+        ("a.json", '[{"text": "a"},\n{"text": }]', r"a\.json, line 2: not valid JSON"),
+        ("a.json", '{"data": [{"text": "a"}]}', "no field named 'text'. Found: data"),
     ],
 )
 def test_faults_are_named(name, content, message, tmp_path):

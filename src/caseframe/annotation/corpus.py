@@ -13,14 +13,14 @@ from caseframe.annotation.tables import TABLES, Annotation
 from caseframe.errors import CaseframeError
 from caseframe.io.files import check_spelling
 from caseframe.io.folders import CORPUS, fingerprint
-from caseframe.io.sentences import Piece, schema
+from caseframe.io.sentences import TOKEN_SCHEMA, Piece, schema
 from caseframe.io.spelling import tidy
 from caseframe.learning.counting import add_up
 from caseframe.syntax.languages import LANGUAGES, Language
 from caseframe.syntax.recognition import recognise_language
 
 # A corpus of another version is annotated again from its tokens as it is read. One of format 1 has none.
-VERSION = 1
+VERSION = 2
 # What a corpus of any version has.
 FIRST_TABLES = ("sentences", "tokens", "events")
 CHUNKS_FOR_LANGUAGE = 16
@@ -84,7 +84,10 @@ class Corpus:
             elif fingerprint(path.read_bytes()) != self.saved[name := path.relative_to(self.folder).as_posix()]:
                 raise self.damaged(f"{name} is not the file that was saved")
             self.checked.add(path)
-        return pl.scan_parquet(list(paths), glob=False, hive_partitioning=False)
+        rows = pl.scan_parquet(list(paths), glob=False, hive_partitioning=False)
+        if self.is_current or paths[0].parent.name != "tokens":
+            return rows
+        return rows.match_to_schema(TOKEN_SCHEMA, missing_columns="insert")
 
     def fingerprints(self) -> dict[str, str]:
         for name in self.names:

@@ -11,7 +11,8 @@ import polars as pl
 
 from caseframe.annotation.arguments import Arguments
 from caseframe.io.opennre import SIDES
-from caseframe.io.sentences import ALIAS, SPACE, schema
+from caseframe.io.quoting import SPACE
+from caseframe.io.sentences import ALIAS, schema
 from caseframe.syntax.schemes import NOMINALS
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Column, Tree

@@ -88,7 +88,7 @@ def build_corpus(files: Files, folder: Path, reading: Reading, tables: Sequence[
 def description(size: Size, reading: Reading, stored: Sequence[Corpus], inherited: bool) -> dict[str, Any]:
     """A model is made to be shared: it keeps where each fault was, but neither its text nor its folder."""
     about = asdict(size) | {"language": reading.language, "parser": shareable(reading.parser), "annotation": VERSION}
-    about["faults"] = [Path(re.split(r"(?<=\d): ", fault)[0]).name for fault in size.faults]
+    about["faults"] = [Path(re.split(r"(?<=\d): |: (?=not readable|no text)", fault)[0]).name for fault in size.faults]
     for name in ("language", "parser") if inherited else ():
         values = {corpus.about.get(name) for corpus in stored}
         about[name] = about[name] or (values.pop() if len(values) == 1 else None)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from caseframe.io import conllu, documents
+from caseframe.io import conllu, documents, records
 from caseframe.io.files import Format, Source
+from caseframe.io.gutenberg import without_boilerplate
 from caseframe.io.identification import checked_language
 from caseframe.io.reading import Reading
 from caseframe.io.sentences import Piece
-from caseframe.io.skipping import refusing
+from caseframe.io.skipping import pieces_or_fault, refusing
 
 # A few seconds of parsing, or a fraction of a second of reading.
 TEXT_CHARACTERS = 100_000
@@ -21,12 +22,18 @@ def read_pieces(source: Source, reading: Reading) -> Iterator[Piece]:
         case Format.CONLLU:
             return conllu.read_pieces(source)
         case Format.TEXT:
-            pieces = documents.read_plain(source)
+            pieces: Iterable[Piece] = documents.read_plain(source)
+        case Format.DOCUMENT:
+            pieces = pieces_or_fault(lambda: documents.read_plain(source), str(source), 1)
         case Format.JSON_LINES:
-            pieces = documents.read_json_lines(source, reading.text_column)
+            pieces = records.read_json_lines(source, reading.text_column)
+        case Format.JSON:
+            pieces = records.read_json(source, reading.text_column)
+        case Format.PARQUET:
+            pieces = records.read_parquet(source, reading.text_column)
         case _:
-            pieces = documents.read_text_table(source, reading.text_column)
-    return checked_language(pieces if reading.skip_bad else refusing(pieces), reading)
+            pieces = records.read_text_table(source, reading.text_column)
+    return checked_language(without_boilerplate(pieces if reading.skip_bad else refusing(pieces)), reading)
 
 
 def read_chunks(sources: Iterable[Source], reading: Reading) -> Iterator[Chunk]:

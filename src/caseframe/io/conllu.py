@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.errors import CaseframeError, RecordError
-from caseframe.io import marks
+from caseframe.io import marks, quoting
 from caseframe.io.comments import NEW_DOCUMENT, describe_document, describe_sentences
 from caseframe.io.files import Source
 from caseframe.io.sentences import MAX_TOKENS_IN_SENTENCE, SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
@@ -69,7 +69,7 @@ def parse(pieces: Sequence[Piece]) -> Parsed:
     """Read pieces that share a layout, in one pass. Multiword ranges and empty nodes are dropped."""
     lines = read_lines(pieces)
     words = lines.filter(pl.col("token").is_not_null())
-    check_lines(lines.filter(pl.col("token").is_null()), words, pieces)
+    check_lines(others := lines.filter(pl.col("token").is_null()), words, pieces)
     words = words.with_columns(sentence=pl.col("block").rle_id().cast(pl.Int64))
     check_trees(words, pieces)
     if "upos" not in pieces[0].columns:
@@ -82,9 +82,36 @@ def parse(pieces: Sequence[Piece]) -> Parsed:
         head=pl.col("parent"),
         marks=pl.col("marks").fill_null(marks.EMPTY) if "marks" in words else pl.lit(None, pl.String),
     )
+    tokens = tokens.with_columns(as_written(tokens, others), **dict.fromkeys(("start", "end"), pl.lit(None, pl.Int64)))
     starts = words.select("sentence", "piece", "row", "line", "block").filter(words["token"] == 1)
     sentences = describe_sentences(starts, lines, pieces)
     return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.select(TOKEN_SCHEMA.names()))
+
+
+def as_written(tokens: pl.DataFrame, others: pl.DataFrame) -> pl.Series:
+    """From the multiword ranges among the `others`. A file without `SpaceAfter` may have each sentence's `text`."""
+    written = pl.repeat(None, tokens.height, dtype=pl.String, eager=True).alias("written")
+    spaceless = tokens.select(~pl.col("misc").str.contains("SpaceAfter=", literal=True).any().over("piece")).to_series()
+    if spaceless.any():
+        written = written.zip_with(~spaceless, tokens.select(quoting.guessed()).to_series())
+        texts = others.select("block", text=pl.col("id").str.extract(r"^#\s*text\s*=\s*(.*\S)")).drop_nulls()
+        sentences = tokens.with_row_index().filter(spaceless).group_by("block").agg(pl.col("index").first(), "form")
+        spelt = sentences.join(texts.unique("block", keep="last"), on="block").select("index", "form", "text").rows()
+        found = {n: own for start, *given in spelt for n, own in enumerate(quoting.from_text(*given), start)}
+        written = written.scatter(pl.Series(found.keys(), dtype=pl.Int64), pl.Series(found.values(), dtype=pl.String))
+    ranges = others.filter(pl.col("id").str.contains(r"^\d{1,5}-\d{1,5}$"), pl.col("form").is_not_null())
+    if ranges.is_empty():
+        return written
+    bounds = pl.col("id").str.split("-").list.eval(pl.element().cast(pl.Int32)).list
+    ranges = ranges.select("block", first=bounds.first(), last=bounds.last(), whole="form", space=quoting.SPACE)
+    parts = tokens.select("block", "token", "form").with_row_index().join(ranges, on="block", maintain_order="left")
+    token, span = pl.col("token"), ("block", "first")
+    parts = parts.filter(token.is_between("first", "last"))
+    # *Don't* is cut in two, but *du* is spelt out as *de le*.
+    spelt_out = pl.when(token == pl.col("first")).then("whole").otherwise(pl.lit(""))
+    text = pl.when(pl.col("form").str.join("").over(span) == pl.col("whole")).then("form").otherwise(spelt_out)
+    text += pl.when(token == pl.col("last")).then(pl.col("space").fill_null(" ")).otherwise(pl.lit(""))
+    return written.scatter(parts["index"], parts.select(text).to_series())
 
 
 def whole_lines(pieces: Sequence[Piece]) -> pl.Series:

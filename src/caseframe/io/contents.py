@@ -2,12 +2,16 @@
 
 import csv
 import itertools
+import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+
+import polars as pl
 
 from caseframe.io import marks
 from caseframe.io.files import Format, Source
 from caseframe.io.headers import SEPARATORS, key
+from caseframe.io.records import scan_parquet
 
 OPENING_CHARACTERS = 20_000
 TITLE_LINES = 10
@@ -18,6 +22,8 @@ CONLL = re.compile(
     re.MULTILINE,
 )
 JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+JSON_ARRAY = re.compile(rf"\s*\[{JSON_OBJECT.pattern}")
+OWN_PAGE = re.compile(r"""script-src 'sha256-[^']+'">\s*<title>caseframe</title>""")
 WORD_VECTORS = re.compile(r"\d+ \d+\n\S+(?: -?\d\S*)+(?:\n|$)")
 LABELLED_PAIR = re.compile(r'\{(?=.*"cluster(?:_\d+)?": )(?=.*"confidence(?:_\d+)?": ).*"(?:head_start|pos)": ?')
 # Each table that caseframe writes has one of these sets of columns.
@@ -70,6 +76,8 @@ def recognise_format(opening: str, text_column: str) -> Format:
     """For a `.txt` file, a pipe or a file without an ending. What is not plainly something else is prose."""
     if JSON_OBJECT.match(opening):
         return Format.JSON_LINES
+    if JSON_ARRAY.match(opening):
+        return Format.JSON
     if CONLL.search(opening):
         return Format.CONLLU
     return Format.TABLE if has_header(opening, text_column) else Format.TEXT
@@ -77,12 +85,34 @@ def recognise_format(opening: str, text_column: str) -> Format:
 
 def is_own_output(source: Source) -> bool:
     """Whether a file is of a kind that caseframe writes, by `-o` or to standard output."""
+    if source.format is Format.PARQUET:
+        return has_own_columns(parquet_columns(source))
     opening = read_opening(Source(source.path))
+    if source.format is Format.DOCUMENT:
+        return bool(OWN_PAGE.search(opening))
     if source.format is Format.CONLLU:
         return marks.has_own_roles(opening)
     if source.format is Format.JSON_LINES:
         return bool(LABELLED_PAIR.match(opening))
-    header = opening.partition("\n")[0]
-    names = {re.sub(r"_\d+$", "", name) for name in re.split("[,\t]", header)}
-    alike = len(names) == 2 and "similarity" in names
-    return alike or any(own <= names for own in OWN_COLUMNS) or bool(WORD_VECTORS.match(opening))
+    return has_own_columns(re.split("[,\t]", opening.partition("\n")[0])) or bool(WORD_VECTORS.match(opening))
+
+
+def has_own_columns(columns: Iterable[str]) -> bool:
+    names = {re.sub(r"_\d+$", "", name) for name in columns}
+    return (len(names) == 2 and "similarity" in names) or any(own <= names for own in OWN_COLUMNS)
+
+
+def parquet_columns(source: Source) -> list[str]:
+    """None if it can't be read."""
+    try:
+        return scan_parquet(source).collect_schema().names()
+    except pl.exceptions.PolarsError:
+        return []
+
+
+def holds_records(source: Source, text_column: str) -> bool:
+    """Whether a JSON or Parquet file has text. Many are settings or figures."""
+    if source.format is Format.PARQUET:
+        return key(text_column) in map(key, parquet_columns(source))
+    field = rf'"\s*(?:{re.escape(json.dumps(text_column.strip())[1:-1])}|tokens?)\s*"\s*:'
+    return bool(re.search(rf'{field}|^\s*\[\s*"[^"]* ', read_opening(source), re.IGNORECASE))

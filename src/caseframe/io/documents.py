@@ -1,22 +1,17 @@
-"""Reading raw text from plain files, JSON Lines and tables."""
+"""Reading a file that is one document, and cutting long texts."""
 
-import json
+import io
 import re
-from collections.abc import Iterator, Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
 
-from caseframe.errors import CaseframeError, RecordError, listed
-from caseframe.io import opennre
-from caseframe.io.files import Source, bounded_lines
-from caseframe.io.headers import find_header, key
+from caseframe.io.converting import document_text
+from caseframe.io.files import Format, Source
 from caseframe.io.sentences import Piece
-from caseframe.io.skipping import pieces_or_fault
-from caseframe.io.tables import column_names, read_rows
 
 PIECE_CHARACTERS = 50_000
-# Where to cut a long text, best first: a paragraph's end, a sentence's end, any space.
-BOUNDARIES = tuple(map(re.compile, (r"\n\s*\n", r"[.!?。][\"'”’»)]*\s+(?![a-z])", r"\s")))
+# Where to cut a long text, best first: a paragraph's end, a sentence's end, a line's end, any space.
+BOUNDARIES = tuple(map(re.compile, (r"\n\s*\n", r"[.!?。][\"'”’»)]*\s+(?![a-z])", r"\n", r"\s")))
+FENCE = "\n```"
 
 
 def cut(text: str, limit: int) -> int:
@@ -24,7 +19,10 @@ def cut(text: str, limit: int) -> int:
     if len(text) <= limit:
         return len(text)
     ends = (max((match.end() for match in boundary.finditer(text, 0, limit)), default=0) for boundary in BOUNDARIES)
-    return next(filter(None, ends), limit)
+    end = next(filter(None, ends), limit)
+    # Within a block of code, the fence that closes it would seem to open one.
+    opening = text.rfind(FENCE, limit // 2, end) if f"\n{text}".count(FENCE, 0, end) % 2 else -1
+    return opening + 1 or end
 
 
 def parts(text: str, limit: int) -> Iterator[tuple[int, str]]:
@@ -37,78 +35,14 @@ def parts(text: str, limit: int) -> Iterator[tuple[int, str]]:
 
 
 def read_plain(source: Source) -> Iterator[Piece]:
-    """A file is one document."""
-    line, text = 1, ""
-    with source.open_text() as file:
+    line, offset, text = 1, 0, ""
+    with io.StringIO(document_text(source)) if source.format is Format.DOCUMENT else source.open_text() as file:
         while text := text + file.read(PIECE_CHARACTERS + 1 - len(text)):
             if "\0" in text:
                 raise source.not_text("utf-16")
             end = cut(text, PIECE_CHARACTERS)
-            yield Piece(str(source), line, text[:end], str(source))
-            line, text = line + text.count("\n", 0, end), text[end:]
-
-
-def read_json_lines(source: Source, text_column: str) -> Iterator[Piece]:
-    path = str(source)
-    with source.open_text() as file:
-        for number, line in enumerate(bounded_lines(file, source), 1):
-            if line.strip():
-                yield from pieces_or_fault(partial(read_json_line, line, path, number, text_column), path, number)
-
-
-def read_json_line(line: str, path: str, number: int, text_column: str) -> list[Piece]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "too deep or too long")
-        raise RecordError(
-            f"{path}, line {number}: not valid JSON ({cause}). Each line must hold one whole object."
-        ) from None
-    if not isinstance(record, dict):
-        raise RecordError(f'{path}, line {number}: not a JSON object. Write {{"{text_column}": "..."}}.')
-    if not opennre.is_pair(record):
-        return list(read_record(record, path, number, text_column))
-    words, pair = opennre.read_pair(record, f"{path}, line {number}")
-    text, metadata = (whole(json.dumps(part, ensure_ascii=False)) for part in (words, {opennre.PAIR: pair}))
-    return [Piece(path, number, text, f"{path}:{number}", metadata, record=True, original=line)]
-
-
-def read_text_table(source: Source, text_column: str) -> Iterator[Piece]:
-    header = find_header(source, [text_column])
-    with header.explaining():
-        if key(text_column) not in header.keys:
-            raise CaseframeError(
-                f"{source} has no column named '{text_column}'. Found: {listed(header.names)}. "
-                "Name the one that holds the text with --text-column."
-            )
-    path, names = str(source), column_names(header)
-    for line, cells in read_rows(header, lenient=True):
-        if isinstance(cells, RecordError):
-            yield Piece(path, line, "", path, fault=str(cells))
-        else:
-            record = {name.strip(): cell for name, cell in zip(names, cells, strict=True) if name.strip() or cell}
-            yield from read_record(record, path, line, text_column)
-
-
-def read_record(record: Mapping[str, Any], path: str, line: int, text_column: str) -> Iterator[Piece]:
-    """A record is one document, named by its `id` if it has one. Its other fields are its metadata."""
-    names = {key(name): name for name in record}
-    if (column := names.get(key(text_column))) is None:
-        raise RecordError(
-            f"{path}, line {line}: no field named '{text_column}'. Found: {listed(record)}. "
-            "Name the one that holds the text with --text-column."
-        )
-    if not isinstance(text := record[column] or "", str):
-        raise RecordError(f"{path}, line {line}: '{column}' is not a string. Give the text as one string.")
-    metadata = {
-        whole(name): whole(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-        for name, value in record.items()
-        if name != column and value is not None
-    }
-    document = metadata.get(names.get("id", "id")) or f"{path}:{line}"
-    described = json.dumps(metadata, ensure_ascii=False)
-    for _, part in parts(whole(text), PIECE_CHARACTERS):
-        yield Piece(path, line, part, document, described, record=True)
+            yield Piece(str(source), line, text[:end], str(source), offset=offset)
+            line, offset, text = line + text.count("\n", 0, end), offset + end, text[end:]
 
 
 def whole(text: str) -> str:

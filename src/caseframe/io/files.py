@@ -25,9 +25,14 @@ Inputs = PathLike | Iterable[PathLike]
 
 
 class Format(Enum):
-    TEXT = (".txt", ".text", ".md")
+    """The endings of each. Those of raw text are in order, the plainest first."""
+
+    TEXT = (".txt", ".text", ".md", ".markdown")
     JSON_LINES = (".jsonl", ".ndjson")
     TABLE = (".csv", ".tsv", ".tab")
+    JSON = (".json",)
+    PARQUET = (".parquet",)
+    DOCUMENT = (".docx", ".epub", ".xhtml", ".html", ".htm", ".pdf")
     CONLLU = (".conllu", ".conllup", ".conll", ".conll09", ".cupt")
     MODEL = ()
 

@@ -4,11 +4,13 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
 from caseframe.errors import CaseframeError, listed
-from caseframe.io.contents import is_own_output, names_tuples, read_opening, recognise_format
+from caseframe.io.contents import holds_records, is_own_output, names_tuples, read_opening, recognise_format
+from caseframe.io.converting import EXTRA, has_extra
 from caseframe.io.files import ENDINGS, READABLE, Format, Inputs, Source, as_paths, ending, is_stream
 from caseframe.io.headers import find_header, key
 from caseframe.io.reading import Reading
@@ -21,6 +23,10 @@ OTHER_TYPE = "of other types"
 LINK = "whose links lead nowhere, or back to the folder"
 OWN_OUTPUT = "that caseframe wrote"
 NO_TEXT = "of stimuli or aliases"
+NO_FIELD = "without the column or field that holds the text"
+COPY = "with the name of a plainer one"
+NO_EXTRA = f"that need `{EXTRA}`"
+LESS_PLAIN = (Format.JSON, Format.PARQUET, Format.DOCUMENT)
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def find_files(inputs: Inputs | Files, reading: Reading, *, option: bool = False
     skipped = [(cause, path) for cause, path in skipped if Path(os.path.realpath(path)) not in found]
     for cause in dict.fromkeys(cause for cause, _ in skipped):
         paths = [str(path) for own, path in skipped if own == cause]
-        remedy = " To read one, name it as an INPUT." * (cause in (OWN_OUTPUT, NO_TEXT))
+        remedy = " To read one, name it as an INPUT." * (cause in (OWN_OUTPUT, NO_TEXT, COPY))
         log.warning(f"Skipped {len(paths):,} file(s) {cause}: {listed(paths, 3)}.{remedy}")
     return Files([found[path] for path in sorted(found)], len(skipped))
 
@@ -124,12 +130,27 @@ def files_in(folder: Path, encoding: str | None, text_column: str) -> tuple[list
         elif path.stat().st_size:
             source = open_source(path, encoding, text_column)
             cause = OWN_OUTPUT if is_own_output(source) else NO_TEXT if has_no_text(source, text_column) else None
-            kinds[cause].append(source)
+            if ENDINGS[ending(path)] in LESS_PLAIN and (reason := cause or passed_over(source, text_column)):
+                skipped.append((reason, path))
+            else:
+                kinds[cause].append(source)
     chosen = next(filter(None, kinds.values()), None)
     if chosen is None:
-        raise CaseframeError(f"{folder} holds no text in a file that can be read. Readable: {READABLE}.")
+        causes = "".join(f" It has files {own}." for own in (NO_FIELD, NO_EXTRA) if own in dict(skipped))
+        raise CaseframeError(f"{folder} holds no text in a file that can be read.{causes} Readable: {READABLE}.")
     skipped += [(cause, source.path) for cause, own in kinds.items() if cause and own is not chosen for source in own]
     return chosen, skipped
+
+
+def passed_over(source: Source, text_column: str) -> str | None:
+    """Why a file of a `LESS_PLAIN` format is not read with its folder. `book.pdf` would double `book.txt`."""
+    kind = (Format.TEXT, Format.DOCUMENT) if source.format is Format.DOCUMENT else (Format.JSON_LINES, *LESS_PLAIN[:2])
+    endings = [own for form in kind for own in form.value]
+    if any(source.path.with_suffix(own).is_file() for own in takewhile(ending(source.path).__ne__, endings)):
+        return COPY
+    if source.format is Format.DOCUMENT:
+        return None if has_extra() else NO_EXTRA
+    return None if holds_records(source, text_column) else NO_FIELD
 
 
 def has_no_text(source: Source, text_column: str) -> bool:

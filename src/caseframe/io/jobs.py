@@ -17,8 +17,9 @@ from caseframe.io import conllu, parser
 from caseframe.io.chunks import Chunk
 from caseframe.io.cluster import connect
 from caseframe.io.documents import PIECE_CHARACTERS, parts, whole
+from caseframe.io.gutenberg import without_boilerplate
 from caseframe.io.identification import checked_language
-from caseframe.io.pipelines import find_pipeline
+from caseframe.io.pipelines import find_pipeline, uses_gpu
 from caseframe.io.reading import Reading
 from caseframe.io.sentences import Parsed, Piece
 from caseframe.io.skipping import parse_skipping
@@ -53,12 +54,13 @@ def map_chunks(
         threads = pools.enter_context(thread_pool(workers))
         cluster = pools.enter_context(connect(reading.scheduler)) if reading.scheduler else None
         processes = cache(lambda: cluster or start_processes(workers, reading, pools))
+        on_gpu = cache(lambda: uses_gpu(find_pipeline(reading.expected_language, reading.parser)))
 
         def submit(chunk: Chunk) -> Future[Result]:
             if cluster and portable:
                 return cluster.submit(work_on, chunk, reading, work)
-            # A lone chunk is parsed sooner than a process starts.
-            if not cluster and (chunk[0].columns or len(first) == 1):
+            # A lone chunk is parsed sooner than a process starts, and a GPU has room for one transformer.
+            if not cluster and (chunk[0].columns or len(first) == 1 or on_gpu()):
                 return threads.submit(work_on, chunk, reading, work)
             pool = processes()
             with deaf_to_interrupts():
@@ -76,7 +78,8 @@ def parse_text(text: str, reading: Reading) -> tuple[Chunk, Parsed]:
     """In this process, so that the pipeline is loaded once for many calls."""
     if not isinstance(text, str):
         raise CaseframeError(f"Give the text as a string, not a {type(text).__name__}. For files, use label_files.")
-    pieces = [Piece("text", 1, part, "text", record=True) for _, part in parts(whole(text), PIECE_CHARACTERS)]
+    cuts = parts(whole(text), PIECE_CHARACTERS)
+    pieces = without_boilerplate(Piece("text", 1, part, "text", record=True, offset=n) for n, part in cuts)
     return read_chunk(list(checked_language(pieces, reading)) or [Piece("text", 1, "", "text")], reading)
 
 

@@ -1,10 +1,9 @@
 """Parsing raw text with spaCy."""
 
 import json
-import re
 import threading
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,82 +12,116 @@ import polars as pl
 from numpy.typing import NDArray
 
 from caseframe.errors import CaseframeError
-from caseframe.io.documents import parts
-from caseframe.io.sentences import SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
+from caseframe.io import quoting
+from caseframe.io.pipelines import add_packages, uses_gpu
+from caseframe.io.sentences import NEW_PARAGRAPH, SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.strings import StringStore
     from spacy.tokens import Doc
 
-PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
-PARAGRAPH_CHARACTERS = 10_000
-BATCH = 32
-# Threads that share a pipeline would free each other's words.
+    from caseframe.io.rules import Rules
+
+BATCH = 64
+# spaCy remembers every word that it meets. Past so many, the pipeline is loaded afresh.
+MAX_WORDS = 200_000
 ONE_AT_A_TIME = threading.Lock()
 STRINGS = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH", "deprel": "DEP"}
 STRINGS |= {"entity": "ENT_TYPE"}
-ATTRIBUTES: list[Any] = [*STRINGS.values(), "HEAD", "SENT_START", "SPACY", "ENT_IOB", "IDX"]
+ATTRIBUTES: list[Any] = [*STRINGS.values(), "HEAD", "SENT_START", "SPACY", "ENT_IOB", "LENGTH", "IDX"]
 # spaCy's code for the first token of an entity.
 BEGINS = 3
 
 
 @cache
-def load_pipeline(name: str, entities: bool = False) -> "Language":
+def load_pipeline(name: str, entities: bool = False) -> tuple["Language", "Rules"]:
+    add_packages(name)
     import spacy
 
+    from caseframe.io.networks import speed_up
+    from caseframe.io.rules import Rules
+
+    if gpu := uses_gpu(name):
+        spacy.require_gpu()  # type: ignore[attr-defined]
     try:
-        pipeline = spacy.load(name, exclude=[] if entities else ["ner"])
+        pipeline = spacy.load(name, exclude=["senter"] if entities else ["senter", "ner"])
     except (OSError, ImportError, ValueError, AttributeError, TypeError) as error:
         raise CaseframeError(f"The spaCy pipeline {name} can't be loaded: {error}") from None
+    finally:
+        if gpu:
+            spacy.require_cpu()  # type: ignore[attr-defined]
     if not any("token.dep" in pipeline.get_pipe_meta(part).assigns for part in pipeline.pipe_names):
         raise CaseframeError(f"The spaCy pipeline {name} has no dependency parser. Choose another with --parser.")
-    return pipeline
+    if not gpu:
+        speed_up(pipeline)
+    return pipeline, Rules(pipeline)
 
 
-def paragraphs(piece: Piece) -> Iterator[tuple[str, int, NDArray[np.int64]]]:
-    """Each paragraph unwrapped, with its first line and the offsets at which its later lines start."""
-    if piece.original:
-        yield piece.text, piece.line, np.zeros(0, np.int64)
-        return
-    text = unicodedata.normalize("NFC", piece.text)
-    line, position = piece.line, 0
-    for match in PARAGRAPH.finditer(text):
-        line += 0 if piece.record else text.count("\n", position, match.start())
-        position = match.start()
-        lines = [" ".join(row.split()) for row in match[0].split("\n")]
-        breaks = np.cumsum([] if piece.record else [len(row) + 1 for row in lines], dtype=np.int64)
-        for offset, part in parts(" ".join(lines), PARAGRAPH_CHARACTERS):
-            yield part.rstrip(), line, breaks - offset
+def run_pipeline(texts: Sequence[tuple[str, bool]], name: str, entities: bool) -> tuple[list[Any], "StringStore"]:
+    """The `ATTRIBUTES` of each text, which is a paragraph or else the JSON list of a given sentence's words."""
+    distinct = sorted(set(texts), key=lambda text: (len(text[0]), text))  # A batch lasts as long as its longest.
+    with ONE_AT_A_TIME:
+        pipeline, rules = load_pipeline(name, entities)
+        inputs = (sentence_of(text, pipeline) if given else text for text, given in distinct)
+        docs = list(pipeline.pipe(inputs, batch_size=BATCH))
+        arrays = np.split(rules(docs, ATTRIBUTES), np.cumsum(list(map(len, docs)))[:-1])
+        if len(pipeline.vocab) + len(rules.known) // 4 > MAX_WORDS:
+            load_pipeline.cache_clear()
+    return list(map(dict(zip(distinct, arrays, strict=True)).__getitem__, texts)), pipeline.vocab.strings
 
 
 def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -> Parsed:
-    found = [(number, *paragraph) for number, piece in enumerate(pieces) for paragraph in paragraphs(piece)]
-    found = [paragraph for paragraph in found if paragraph[1]]
+    from caseframe.io.cleaning import clean, paragraphs
+
+    cleaned = [clean("" if piece.original else piece.text) for piece in pieces]
+    found = [
+        (number, offset, text)
+        for number, piece in enumerate(pieces)
+        for offset, text in ([(0, piece.text)] if piece.original else paragraphs(cleaned[number].text))
+    ]
     if not found:
         return Parsed(SENTENCE_SCHEMA.to_frame(), TOKEN_SCHEMA.to_frame())
-    pipeline = load_pipeline(pipeline_name, entities)
-    # Without the zone, spaCy would remember every word that it has ever met.
-    with ONE_AT_A_TIME, pipeline.memory_zone():
-        texts = [(text, bool(pieces[number].original)) for number, text, _, _ in found]
-        distinct = list(dict.fromkeys(texts))
-        docs = pipeline.pipe((sentence_of(t, pipeline) if given else t for t, given in distinct), batch_size=BATCH)
-        parses = {text: doc.to_array(ATTRIBUTES) for text, doc in zip(distinct, docs, strict=True)}
-        tokens = token_table(arrays := [parses[text] for text in texts], pipeline.vocab.strings)
-    offsets = (array[:, -1].astype(np.int64) for array in arrays)
-    lines = np.hstack([n + ends.searchsorted(at, "right") for (*_, n, ends), at in zip(found, offsets, strict=True)])
-    starts = (tokens["token"] == 1).arg_true().to_numpy()
-    piece_of = np.repeat([number for number, *_ in found], [len(array) for array in arrays])[starts]
+    arrays, strings = run_pipeline([(t, bool(pieces[n].original)) for n, _, t in found], pipeline_name, entities)
+    tokens, sizes = token_table(arrays, strings), np.array(list(map(len, arrays)))
+    piece_of, offsets = (np.repeat([paragraph[n] for paragraph in found], sizes) for n in (0, 1))
+    lengths, starts = np.concatenate([array[:, -2:] for array in arrays]).astype(np.int64).T
+    starts, ends = starts + offsets, starts + offsets + lengths
+    edges = piece_of.searchsorted(np.arange(len(pieces) + 1))
+    for text, first, last in zip(cleaned, edges, edges[1:], strict=False):
+        starts[first:last], ends[first:last] = text.original(starts[first:last], ends[first:last])
+    opens = np.isin(np.arange(tokens.height), sizes.cumsum() - sizes)
+    tokens = placed(tokens, pieces, piece_of, starts, ends, opens)
+    firsts = (tokens["token"] == 1).arg_true().to_numpy()
     about = pl.DataFrame({name: [getattr(p, name) for p in pieces] for name in ("source", "document", "metadata")})
-    sentences = about[piece_of].with_columns(sentence=np.arange(len(starts)), line=lines[starts])
-    return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens.with_columns(line=lines))
+    sentences = about[piece_of[firsts]].with_columns(sentence=np.arange(len(firsts)), line=tokens["line"][firsts])
+    return Parsed(sentences.select(SENTENCE_SCHEMA.names()), tokens)
+
+
+def placed(
+    tokens: pl.DataFrame, pieces: Sequence[Piece], piece_of: Any, starts: Any, ends: Any, opens: Any
+) -> pl.DataFrame:
+    """With where each token stands, and how it was written. Offsets count within a piece. Some `opens` a paragraph."""
+    about = np.array([(len(p.text) + 1, p.offset, p.line, p.record, bool(p.original)) for p in pieces], np.int64).T
+    base, (offset, line, record, given) = (about[0].cumsum() - about[0])[piece_of], about[1:, piece_of]
+    text, own = "\0".join(piece.text for piece in pieces), pl.lit(pl.Series(given == 0))
+    breaks = np.flatnonzero(np.frombuffer(text.encode("utf-32-le"), np.uint32) == ord("\n"))
+    written = quoting.from_offsets(text, base + starts, base + ends, np.roll(opens, -1))
+    marked = (pl.col("misc") + f"|{NEW_PARAGRAPH}").str.strip_prefix("_|")
+    return tokens.with_columns(
+        line=line + np.where(record, 0, breaks.searchsorted(base + starts) - breaks.searchsorted(base)),
+        start=pl.when(own).then(pl.Series(offset + starts)),
+        end=pl.when(own).then(pl.Series(offset + ends)),
+        written=pl.when(own).then(written).otherwise(quoting.guessed()),
+        misc=pl.when(own & pl.Series(opens)).then(marked).otherwise("misc"),
+    )
 
 
 def token_table(arrays: Sequence[NDArray[Any]], strings: "StringStore | Mapping[int, str]") -> pl.DataFrame:
-    """From the `ATTRIBUTES` of some Docs. The lines are left empty."""
+    """From the `ATTRIBUTES` of some Docs. Where they stand is left empty."""
     values = np.concatenate(arrays)
     columns = {name: spell(values[:, n], strings) for n, name in enumerate(STRINGS)}
-    offset, opens, spaced, begins, _ = values[:, len(STRINGS) :].astype(np.int64).T
+    offset, opens, spaced, begins, *_ = values[:, len(STRINGS) :].astype(np.int64).T
     starts, sentence = np.flatnonzero(opens == 1), np.cumsum(opens == 1) - 1
     token = np.arange(len(values)) - starts[sentence] + 1
     tokens = pl.DataFrame(columns).with_columns(
@@ -97,8 +130,7 @@ def token_table(arrays: Sequence[NDArray[Any]], strings: "StringStore | Mapping[
         head=np.where(offset == 0, 0, token + offset),
         misc=misc(columns["entity"], begins == BEGINS, spaced),
         lemma=pl.when(pl.col("lemma") == "_").then("form").otherwise("lemma"),
-        line=None,
-        marks=None,
+        **dict.fromkeys(("line", "marks", "start", "end", "written")),
     )
     return tokens.select(TOKEN_SCHEMA.names()).cast(TOKEN_SCHEMA)
 

@@ -1,15 +1,20 @@
 """Finding a spaCy pipeline, and fetching one that is missing."""
 
 import importlib.metadata
+import importlib.util
+import json
 import logging
 import os
 import re
+import shlex
 import shutil
+import site
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -24,6 +29,7 @@ PIPELINES = {"en": "en_core_web_sm"} | {
 OFFICIAL_NAME = re.compile(r"[a-z]{2}_(core|dep)_(web|news)_(sm|md|lg|trf)")
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 FETCH_SECONDS = 900
+PACKAGES = "packages"
 
 
 def cache_folder() -> Path:
@@ -45,7 +51,55 @@ def find_pipeline(language: str | None = None, parser: str | None = None) -> str
     folder = cache_folder() / "pipelines" / name
     if not folder.exists():
         fetch(name, folder)
+    if not (folder / PACKAGES).exists() and (lacking := lacking_packages(str(folder))):
+        fetch_packages(lacking, folder)
     return str(folder)
+
+
+def description(pipeline: str) -> dict[str, Any]:
+    """The `meta.json` of a folder or an installed pipeline."""
+    package = None if Path(pipeline).is_dir() else importlib.util.find_spec(pipeline.replace("-", "_"))
+    path = (Path(package.origin).parent if package and package.origin else Path(pipeline)) / "meta.json"
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def lacking_packages(pipeline: str) -> list[str]:
+    """Russian, Ukrainian, Japanese and the transformers need more than spaCy."""
+    wanted = {re.split(r"[^\w.-]", own)[0]: own for own in description(pipeline).get("requirements", ())}
+    return [own for name, own in wanted.items() if not any(importlib.metadata.distributions(name=name))]
+
+
+def fetch_packages(requirements: list[str], folder: Path) -> None:
+    """They are kept with the pipeline, and the user's environment stays as it is."""
+    log.info("Fetching what %s needs: %s. This happens once.", folder.name, ", ".join(requirements))
+    install = [sys.executable, "-m", "pip", "install"]
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        command = [*install, "--target", str(target := Path(scratch, PACKAGES)), "--", *requirements]
+        try:
+            subprocess.run(command, check=True, capture_output=True, timeout=FETCH_SECONDS)
+        except subprocess.SubprocessError:
+            raise CaseframeError(
+                f"The spaCy pipeline {folder.name} needs packages that could not be fetched. Install them with\n"
+                f"    {shlex.join([*install, *requirements])}"
+            ) from None
+        if not (folder / PACKAGES).exists():
+            target.rename(folder / PACKAGES)
+
+
+def add_packages(pipeline: str) -> None:
+    """Let Python find those that were fetched. A folder from anywhere else brings no code."""
+    if (folder := Path(pipeline, PACKAGES)).parent.parent == cache_folder() / "pipelines" and folder.is_dir():
+        site.addsitedir(str(folder))
+
+
+def uses_gpu(pipeline: str) -> bool:
+    """A transformer runs on a GPU if there is one, with CuPy. The small pipelines would gain little."""
+    if "transformer" not in description(pipeline).get("pipeline", ()) or not importlib.util.find_spec("cupy"):
+        return False
+    add_packages(pipeline)
+    from thinc.compat import has_cupy_gpu, has_torch_cuda_gpu
+
+    return has_cupy_gpu and has_torch_cuda_gpu
 
 
 def fetch(name: str, folder: Path) -> None:

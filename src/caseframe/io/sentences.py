@@ -1,7 +1,6 @@
 """The two shapes that a corpus passes through: pieces of files, and parsed sentences."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
@@ -13,7 +12,7 @@ from caseframe.io.headers import key
 
 # A column has the same type in every table.
 TYPES: dict[type[pl.DataType], str] = {
-    pl.Int64: "sentence event line count head_start head_end tail_start tail_end",
+    pl.Int64: "sentence event line count start end head_start head_end tail_start tail_end",
     pl.Int32: "token parent predicate_token argument_token",
     pl.Boolean: "negated passive nested given flipped dated",
 }
@@ -25,18 +24,20 @@ def schema(names: str, **others: Any) -> pl.Schema:
     return pl.Schema({name: types.get(name, pl.String) for name in names.split()})
 
 
-TOKEN_SCHEMA = schema("sentence token form lemma upos xpos feats head deprel misc line marks", head=pl.Int32)
+# `start` and `end` count the characters of a document of raw text, before any cleaning. For `written`, see `quoting`.
+TOKEN_SCHEMA = schema(
+    "sentence token form lemma upos xpos feats head deprel misc line marks start end written", head=pl.Int32
+)
 SENTENCE_SCHEMA = schema("sentence source document line metadata")
 MAX_TOKENS_IN_SENTENCE = 10_000
 # In MISC: the token heads an alias, and its lemma is the name that this stands for.
 ALIAS = "Alias=Yes"
-# What follows a token in its sentence.
-SPACE = pl.when(pl.col("misc").str.contains("SpaceAfter=No", literal=True)).then(pl.lit("")).otherwise(pl.lit(" "))
+NEW_PARAGRAPH = "NewPar=Yes"
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A stretch of one file, from `line` on.
+    """A stretch of one file, from `line` on. Raw text starts `offset` characters into its document.
 
     `metadata` is a JSON object. `columns` is the layout of CoNLL-U, and empty for raw text. A
     `record` is a cell or a JSON value, whose own line breaks are not counted as the file's.
@@ -53,6 +54,7 @@ class Piece:
     record: bool = False
     original: str = field(default="", repr=False)
     fault: str = ""
+    offset: int = 0
 
 
 @dataclass(frozen=True)
@@ -84,16 +86,3 @@ def document_names(sentences: pl.DataFrame) -> pl.Series:
     rows = sentences.select("source", "document", "metadata")
     starts = rows.select(pl.struct(pl.all()).rle_id()).to_series()
     return pl.Series([name(*row) for row in rows.filter(starts.is_first_distinct()).rows()], dtype=pl.String)[starts]
-
-
-def spell_sentences(
-    tokens: pl.DataFrame, rows: pl.DataFrame, marks: Mapping[str, tuple[str, str]] | None = None
-) -> pl.Series:
-    """The text of each row's `sentence`. `marks` has the two signs to put around the tokens in some columns."""
-    marks, word = marks or {}, pl.col("form")
-    for column, (opening, closing) in marks.items():
-        word = pl.when(pl.col("token") == pl.col(column)).then(opening + word + closing).otherwise(word)
-    keys = ["sentence", *marks]
-    words = rows.select(keys).unique().join(tokens, on="sentence", maintain_order="right")
-    texts = words.with_columns(text=word + SPACE).group_by(keys).agg(pl.col("text").str.join("").str.strip_chars())
-    return rows.select(keys).join(texts, on=keys, how="left", maintain_order="left")["text"]

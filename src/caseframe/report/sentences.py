@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
-from caseframe.io.sentences import SPACE, document_names
+from caseframe.io.quoting import WRITTEN
+from caseframe.io.sentences import document_names
 
 IN_BLOCK = 512
 # Between two tokens that have no space between them.
@@ -26,10 +27,11 @@ class Quotations:
 
     def blocks(self) -> dict[str, Any]:
         """Each sentence is its document's name and its tokens."""
-        word, rows = pl.col("form").str.replace_all(rf"[\s{JOINT}]", "\u00a0") + SPACE.replace("", JOINT), list[Any]()
+        word, rows = WRITTEN.str.strip_suffix(" ").str.replace_all(rf"[\s{JOINT}]", "\u00a0"), list[Any]()
+        word += pl.when(WRITTEN.str.ends_with(" ")).then(pl.lit(" ")).otherwise(pl.lit(JOINT))
         for batch in self.corpus.batches():
             quoted = batch.only(self.sentences)
-            words = quoted.tokens.with_columns(word).group_by("sentence", maintain_order=True)
+            words = quoted.tokens.with_columns(form=word).group_by("sentence", maintain_order=True)
             texts = words.agg(pl.col("form").str.join(""))
             rows += zip(document_names(quoted.sentences), texts["form"], strict=True)
         return {f"sentences-{n // IN_BLOCK}": rows[n : n + IN_BLOCK] for n in range(0, len(rows), IN_BLOCK)}

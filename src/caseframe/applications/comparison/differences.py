@@ -10,7 +10,8 @@ from caseframe.annotation.corpus import Corpus
 from caseframe.applications.comparison.keyness import keyness
 from caseframe.applications.comparison.patterns import count_patterns, verbal_events
 from caseframe.errors import CaseframeError
-from caseframe.io.sentences import document_names, spell_sentences
+from caseframe.io.quoting import spell_sentences
+from caseframe.io.sentences import document_names
 
 PREFIXES = ("", "other_")
 

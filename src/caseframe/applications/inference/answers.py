@@ -16,8 +16,9 @@ from caseframe.applications.inference.framing import ARGUMENT, NOUNS, framed_arg
 from caseframe.applications.inference.paraphrases import Paraphrase, paraphrases
 from caseframe.applications.inference.pronouns import COPIED, REACH, follow_pronouns
 from caseframe.applications.inference.questions import Question, Wording, read_question, wording_of
+from caseframe.io.quoting import spell_sentences
 from caseframe.io.reading import Reading
-from caseframe.io.sentences import schema, spell_sentences
+from caseframe.io.sentences import schema
 from caseframe.learning.arrays import best, unit_rows
 from caseframe.models.frames.instances import KEY
 from caseframe.models.frames.model import Frames

@@ -14,8 +14,9 @@ from caseframe.annotation.tables import Annotation
 from caseframe.applications.inference.framing import framed_arguments, placed_mentions
 from caseframe.applications.inference.salience import ELSEWHERE, WEIGHTS, Nouns
 from caseframe.errors import CaseframeError
+from caseframe.io.quoting import spell_sentences
 from caseframe.io.reading import Reading
-from caseframe.io.sentences import schema, spell_sentences
+from caseframe.io.sentences import schema
 from caseframe.learning.arrays import best, log_softmax, top_columns
 from caseframe.learning.counting import commonest
 from caseframe.models.frames.instances import KEY

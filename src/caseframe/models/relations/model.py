@@ -14,8 +14,9 @@ from caseframe.errors import CaseframeError
 from caseframe.io.files import Format, Inputs
 from caseframe.io.inputs import Files
 from caseframe.io.opennre import SIDES
+from caseframe.io.quoting import spell_sentences
 from caseframe.io.reading import Reading
-from caseframe.io.sentences import Piece, spell_sentences
+from caseframe.io.sentences import Piece
 from caseframe.io.spelling import suggestion
 from caseframe.io.tables import free_name
 from caseframe.learning.arrays import best

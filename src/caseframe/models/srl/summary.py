@@ -8,7 +8,7 @@ import polars as pl
 
 from caseframe.annotation.corpus import Corpus
 from caseframe.errors import CaseframeError
-from caseframe.io.sentences import spell_sentences
+from caseframe.io.quoting import spell_sentences
 from caseframe.io.spelling import suggestion, tidy
 from caseframe.learning.counting import Tally, add_up
 

@@ -1,0 +1,55 @@
+"""English words, from WordNet 3.0, with their counts in Wikipedia. `scripts/lexicon` builds the tables."""
+
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+FOLDER = Path(__file__).parent.parent / "data" / "lexicon"
+# For each word class, the regular endings and what they stand in place of.
+ENDINGS = {
+    "NOUN": "s: ses:s xes:x zes:z ches:ch shes:sh oes:o ies:y men:man",
+    "VERB": "s: es: ies:y ied:y ed:e ed: ing:e ing:",
+    "ADJ": "er: est: er:e est:e",
+}
+RULES = {upos: [pair.split(":") for pair in pairs.split()] for upos, pairs in ENDINGS.items()}
+
+
+def table(name: str) -> pl.DataFrame:
+    return pl.read_parquet((FOLDER / f"{name}.parquet").read_bytes())
+
+
+@cache
+def counts() -> dict[str, dict[str, int]]:
+    """Of each word of each class."""
+    parts = table("words").partition_by("class")
+    return {own["class"][0]: dict(zip(own["word"].to_list(), own["count"].to_list(), strict=True)) for own in parts}
+
+
+@cache
+def irregular() -> dict[tuple[str, str], list[str]]:
+    """The lemmas of a form of a class."""
+    lemmas: dict[tuple[str, str], list[str]] = {}
+    for form, upos, lemma in table("irregular").iter_rows():
+        lemmas.setdefault((form, upos), []).append(lemma)
+    return lemmas
+
+
+@cache
+def event_nouns() -> pl.DataFrame:
+    """Each `noun` that can name an event, its `verb`, and the `share` of its uses that do."""
+    return table("event_nouns")
+
+
+def stems(form: str, upos: str) -> list[str]:
+    """What a form may be an inflection of, whether those are words or not."""
+    regular = [form[: -len(ending)] + base for ending, base in RULES[upos] if form[1:].endswith(ending)]
+    return [*irregular().get((form, upos), ()), *regular]
+
+
+def is_lemma(word: str) -> bool:
+    return any(word in own for own in counts().values())
+
+
+def is_word(form: str) -> bool:
+    return is_lemma(form) or any(stem in counts()[upos] for upos in RULES for stem in stems(form, upos))
