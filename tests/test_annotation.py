@@ -57,10 +57,10 @@ def test_who_is_told_is_the_recipient_to_every_command(scheme, tmp_path):
 
 
 def test_an_object_beside_a_loose_clause_stays_an_object(tmp_path):
-    tree = "Ann:NNP:2:nsubj sold=sell:VBD:0:ROOT mills:NNS:2:dobj he:PRP:5:nsubj left:VBD:2:ccomp"
+    tree = "Ann:NNP:2:nsubj sold=sell:VBD:0:ROOT mills=mill:NNS:2:dobj he:PRP:5:nsubj left:VBD:2:ccomp"
     path = written(tmp_path, to_conllu(tree))
     table = caseframe.load().roles.label_files(path, reading=Reading(language="en"))
-    assert table.filter(argument="mills")["position"].to_list() == ["object"]
+    assert table.filter(argument="mill")["position"].to_list() == ["object"]
 
 
 def test_roles_have_each_argument_of_the_events_in_its_slot(sample):
@@ -81,8 +81,8 @@ def test_one_stance_decides_what_happened(stance, tree, tmp_path):
     path = written(tmp_path, text)
     for table in ("events", "instances"):
         assert set(stored(path, table, language="en").filter(predicate="buy")["stance"]) == {stance}
-    facts = stored(path, "pairs", language="en").select("head", "link", "tail").rows()
-    assert facts == [("Ann", "buy", "Acme")] * (stance == "stated")
+    facts = stored(path, "pairs", language="en").select("head", "link", "tail", "stance").rows()
+    assert facts == [("Ann", "buy", "Acme", stance)]
 
 
 def marked(name, cells="_\tARG0"):

@@ -178,7 +178,7 @@ def test_a_sentences_comments_are_its_own(numbered, size, tmp_path, monkeypatch)
 
 def test_a_field_for_each_document_shares_one_column(tmp_path):
     events = events_of("".join(f"# newdoc\n# year = {n}\n# key{n} = é{n}\n{CLEAN}" for n in range(2_000)), tmp_path)
-    assert events.width < 120
+    assert events.width < 125
     for row in events.gather_every(97).rows(named=True):
         own = json.loads(row["other_metadata"] or "{}") | {k: v for k, v in row.items() if k.startswith("key") and v}
         assert own == {f"key{row['year']}": f"é{row['year']}"}

@@ -78,6 +78,7 @@ def test_a_stored_corpus_gives_what_it_gave(name, tmp_path, needs_parser):
 def test_a_stored_corpus_is_input_as_its_text_was(name):
     model = caseframe.load(WHOLE / "model")
     found = (caseframe.extract if name == "extract" else getattr(model, name).label_files)(WHOLE / "model")
+    found = found.drop("stance", "according_to", "predicate_class", "phrase", strict=False)
     stored = pl.read_csv(WHOLE / "results" / f"{name}.tsv", separator="\t", schema=found.schema)
     if name == "extract":  # In format 1, Bob was the object of "told Bob that he left".
         stored = stored.with_columns(slot=pl.when(argument="Bob").then(pl.lit("recipient")).otherwise("slot"))

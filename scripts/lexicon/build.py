@@ -3,7 +3,7 @@
     python scripts/lexicon/build.py WORDNET DATA/wikipedia/prose-*.conllu.xz
 
 WORDNET is the folder of WordNet 3.0's database, such as /usr/share/wordnet from Debian's `wordnet-base`.
-The parsed text only says how common each word is.
+The parsed text says how common each word is, and how often a verb has an object.
 """
 
 import argparse
@@ -21,6 +21,10 @@ CLASSES = {"noun": "NOUN", "verb": "VERB", "adj": "ADJ", "adv": "ADV"}
 # WordNet's files of nouns, by number, and how surely a sense in each names an event and not a thing.
 EVENTIVE = {4: 1.0, 11: 1.0, 22: 1.0, 9: 0.7, 10: 0.7, 12: 0.7, 19: 0.5, 21: 0.5, 26: 0.5}
 MIN_SHARE = 0.3
+KINDS = {14: "group", 18: "person", 23: "quantity", 28: "time"}
+MIN_USES = 3
+PREPOSITIONS = ("for", "in", "into", "on", "to", "with")
+MIN_PREPOSITION_SHARE = 0.07
 # An ending that makes a noun of a verb is evidence too, whatever the commonest sense.
 NOUN_ENDINGS = ("ion", "ment", "ing", "al", "ance", "ence", "ure", "age", "ery", "sis", "ism")
 VERB_ENDINGS = ("ise", "ize", "ify", "ate")
@@ -46,13 +50,47 @@ def read_synsets(path):
 
 
 def count_forms(paths):
-    """A verb counts only in its base form, so that *saw* does not get the uses of *see*."""
+    """Of each form and class, of each verb's uses by voice, and of the prepositions of each noun and verb.
+
+    A verb's form counts only as a base form, so that *saw* does not get the uses of *see*.
+    """
     counts = Counter()
     for path in paths:
-        with lzma.open(path, "rt", encoding="utf-8") as file:
-            rows = (line.split("\t", 5) for line in file if line[0].isdigit())
+        for sentence in lzma.decompress(path.read_bytes()).decode().split("\n\n"):
+            rows = [line.split("\t") for line in sentence.split("\n") if line[:1].isdigit()]
             counts.update((r[1].lower(), r[3]) for r in rows if r[3] != "VERB" or r[4] in ("VB", "VBP"))
+            active, passive = ({r[6] for r in rows if r[7] == label} for label in ("nsubj", "auxpass"))
+            acting = passive | {r[6] for r in rows if r[7] == "dobj"}
+            uses = (r for r in rows if r[3] == "VERB" and (r[0] in active or r[0] in passive))
+            counts.update((r[2].lower(), "transitive" if r[0] in acting else "intransitive") for r in uses)
+            counts.update((r[2].lower(), r[3], "") for r in rows if r[3] in ("NOUN", "VERB"))
+            phrases = ((rows[int(r[6]) - 1], r[2].lower()) for r in rows if r[7] == "prep" and r[2] in PREPOSITIONS)
+            counts.update((head[2].lower(), head[3], preposition) for head, preposition in phrases)
     return counts
+
+
+def noun_senses(wordnet):
+    """Each noun with the weight of each of its synsets, by the counts and the order of its senses."""
+    tagged = {(key.split("%")[0], int(n)): int(c) for key, n, c in entries(wordnet / "cntlist.rev") if "%1" in key}
+    for noun, _, size, *rest in entries(wordnet / "index.noun"):
+        if noun.isalpha():
+            yield noun, {offset: tagged.get((noun, n), 0) + 2 / n for n, offset in enumerate(rest[-int(size) :], 1)}
+
+
+def noun_kinds(wordnet, nouns):
+    for noun, weights in noun_senses(wordnet):
+        votes = Counter()
+        for offset, weight in weights.items():
+            votes[KINDS.get(nouns[offset][0])] += weight
+        if kind := votes.most_common(1)[0][0]:
+            yield noun, kind
+
+
+def transitivity(wordnet, counts):
+    """The share of each verb's clauses that have an object or are passive."""
+    for verb, *_ in entries(wordnet / "index.verb"):
+        if (uses := counts[verb, "transitive"] + counts[verb, "intransitive"]) >= MIN_USES:
+            yield verb, round((counts[verb, "transitive"] + 1) / (uses + 2), 2)
 
 
 def similarity(noun, verb, linked):
@@ -64,13 +102,10 @@ def similarity(noun, verb, linked):
     return ratio * (verb.isalpha() and verb[0] == noun[0] and related and not made_from_noun)
 
 
-def event_nouns(wordnet, counts):
-    """Each noun with its verb, and the share of its uses that are events, by the counts and order of its senses."""
-    nouns, verbs = read_synsets(wordnet / "data.noun"), read_synsets(wordnet / "data.verb")
-    known = {word for word, *_ in entries(wordnet / "index.verb")}
-    tagged = {(key.split("%")[0], int(n)): int(c) for key, n, c in entries(wordnet / "cntlist.rev") if "%1" in key}
-    for noun, _, size, *rest in entries(wordnet / "index.noun"):
-        weights = {offset: tagged.get((noun, n), 0) + 2 / n for n, offset in enumerate(rest[-int(size) :], 1)}
+def event_nouns(wordnet, nouns, counts):
+    """Each noun with its verb, and the share of its uses that are events."""
+    verbs, known = read_synsets(wordnet / "data.verb"), {word for word, *_ in entries(wordnet / "index.verb")}
+    for noun, weights in noun_senses(wordnet):
         votes, eventive = defaultdict(float), 0.0
         for offset, weight in weights.items():
             file, _, derived, gloss = nouns[offset]
@@ -80,7 +115,7 @@ def event_nouns(wordnet, counts):
             linked = {verbs[target][1][place] for word, target, place in derived if word == noun}
             for verb in glossed.union(*(verbs[target][1] for _, target, _ in derived), {noun} & known):
                 votes[verb] += weight * similarity(noun, verb, verb in linked) ** 2 * (1 + counts[verb, "VERB"]) ** 0.5
-        if not (noun.isalpha() and any(votes.values())):
+        if not any(votes.values()):
             continue
         verb, share = max(sorted(votes), key=votes.get), eventive / sum(weights.values())
         if noun != verb and noun.endswith(NOUN_ENDINGS):
@@ -89,7 +124,17 @@ def event_nouns(wordnet, counts):
             verbal = FORMS_OF_A_VERB * counts[verb, "VERB"] + 1
             share = (share * min(1, 2 * verbal / (verbal + counts[noun, "NOUN"] + 1))) ** 0.5 * share**0.25
         if share >= MIN_SHARE:
-            yield noun, verb, round(share, 2)
+            yield noun, verb, round(share, 2), object_preposition(noun, verb, counts)
+
+
+def object_preposition(noun, verb, counts):
+    """One that the noun takes far more often than its verb does: *attack on*, *damage to*, but not *reliance on*."""
+
+    def share(word, upos, preposition):
+        return counts[word, upos, preposition] / (counts[word, upos, ""] + MIN_USES**2)
+
+    best = max(PREPOSITIONS, key=lambda own: share(noun, "NOUN", own) - share(verb, "VERB", own))
+    return best if share(noun, "NOUN", best) > max(MIN_PREPOSITION_SHARE, 2 * share(verb, "VERB", best)) else ""
 
 
 def main():
@@ -103,12 +148,16 @@ def main():
         words += [(word, upos, counts[word, upos]) for word in known]
         inflected = ((form, lemma) for form, *lemmas in entries(wordnet / f"{name}.exc") for lemma in lemmas)
         irregular += [(form, upos, lemma) for form, lemma in inflected if (form + lemma).isalpha()]
+    nouns = read_synsets(wordnet / "data.noun")
     tables = {
-        "words": pl.DataFrame(words, ["word", "class", "count"], orient="row"),
-        "irregular": pl.DataFrame(irregular, ["form", "class", "lemma"], orient="row"),
-        "event_nouns": pl.DataFrame(list(event_nouns(wordnet, counts)), ["noun", "verb", "share"], orient="row"),
+        "words": (words, "word class count"),
+        "irregular": (irregular, "form class lemma"),
+        "event_nouns": (event_nouns(wordnet, nouns, counts), "noun verb share preposition"),
+        "noun_kinds": (noun_kinds(wordnet, nouns), "noun kind"),
+        "transitivity": (transitivity(wordnet, counts), "verb share"),
     }
-    for name, table in tables.items():
+    for name, (rows, columns) in tables.items():
+        table = pl.DataFrame(list(rows), columns.split(), orient="row")
         table.write_parquet(FOLDER / f"{name}.parquet", compression_level=19)
 
 

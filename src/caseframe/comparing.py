@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from caseframe.annotation.corpus import FIRST_TABLES, Corpus
+from caseframe.annotation.corpus import Corpus
 from caseframe.annotation.storing import build_corpus
 from caseframe.applications.comparison.differences import PREFIXES, differences, with_quotations
 from caseframe.applications.comparison.patterns import PATTERN
@@ -59,7 +59,7 @@ class Comparison:
 def open_side(side: Side, reading: Reading, stack: ExitStack) -> Corpus:
     if not isinstance(side, Model):
         scratch = Path(stack.enter_context(TemporaryDirectory()))
-        return build_corpus(find_files(side, reading), scratch, reading, FIRST_TABLES)
+        return build_corpus(find_files(side, reading), scratch, reading, ("sentences", "tokens", "events"))
     if side.corpus is None:
         raise CaseframeError("A model that is kept without its corpus can't be compared. Give its text instead.")
     return side.corpus
@@ -116,7 +116,7 @@ def compare(
     rates = [(10_000 * pl.col(f"{s}count") / pl.col(f"{s}events")).round(2).alias(f"{s}per_10k") for s in PREFIXES]
     ratios = pl.col("log_ratio", "low", "high").round(2)
     figures = [pl.col("count", "other_count"), *rates, ratios, pl.col("q").round_sig_figs(2)]
-    table = table.select("group", *PATTERN, *figures, pl.col("^.*example.*$"), "units", "other_units")
+    table = table.select("group", *PATTERN[:-1], *figures, pl.col("^.*example.*$"), "units", "other_units", "stance")
     title = f"{names[0]} by {by}" if by else " and ".join(names)
     events, units = (dict(groups.select("group", name).rows()) for name in ("events", "units"))
     log_findings(found := Comparison(table, events, title, unit, units))

@@ -42,7 +42,7 @@ def with_metadata_columns(corpus: Corpus) -> pl.LazyFrame:
         texts = {text: json.dumps(own, ensure_ascii=False) if own else None for text, own in found.items()}
         return metadata.replace_strict(texts, return_dtype=pl.String)
 
-    events, metadata = corpus.scan("events").drop("stance"), pl.col("metadata")
+    events, metadata = corpus.scan("events"), pl.col("metadata")
     names = events.collect_schema().names()
     for name in fields:
         names.append(free_name(name, names))

@@ -23,6 +23,8 @@ from caseframe.models.preferences.slots import TUPLE_SLOTS
 
 KEY = ["sentence", "predicate_token"]
 ARGUMENT = [*KEY, "argument_token"]
+OF_EVENT = ("predicate", "negated", "modal", "passive", "frame", "stance", "according_to", "predicate_class")
+OF_ARGUMENT = ("argument", "slot", "preposition", "role", "score", "phrase")
 SCORED = ("subject", "object", "recipient", "oblique")
 
 # A Doc's `events` and `relations`.
@@ -44,10 +46,11 @@ class Finder:
         parsed = Parsed(tokens[starts].select("sentence", "line", **about), tokens)
         annotation = annotate([], parsed, Reading(language=self.language))
         found: list[Findings] = [{"events": [], "relations": []} for _ in arrays]
-        for (n, verb), arguments in self.arguments(annotation).rows_by_key(KEY, named=True).items():
-            event = {name: arguments[0][name] for name in ("predicate", "negated", "modal", "passive", "frame")}
-            kept = ("argument", "slot", "preposition", "role", "score")
-            listed = [{"token": first[n] + a["argument_token"], **{name: a[name] for name in kept}} for a in arguments]
+        for (n, verb, _), rows in self.arguments(annotation).rows_by_key([*KEY, "event"], named=True).items():
+            # A phrase that the sentence rejects is no argument.
+            arguments = [row for row in rows if not row["negated"]] or rows
+            event = {name: arguments[0][name] for name in OF_EVENT}
+            listed = [{"token": first[n] + a["argument_token"], **{k: a[k] for k in OF_ARGUMENT}} for a in arguments]
             found[owner[n]]["events"].append({"token": first[n] + verb, **event, "arguments": listed})
         if "relations" in self.model.parts:
             for row in self.model.relations.table(annotation).drop_nulls("cluster").rows(named=True):

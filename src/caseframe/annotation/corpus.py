@@ -16,13 +16,13 @@ from caseframe.io.folders import CORPUS, fingerprint
 from caseframe.io.sentences import TOKEN_SCHEMA, Piece, schema
 from caseframe.io.spelling import tidy
 from caseframe.learning.counting import add_up
-from caseframe.syntax.languages import LANGUAGES, Language
+from caseframe.syntax.languages import Language
 from caseframe.syntax.recognition import recognise_language
 
 # A corpus of another version is annotated again from its tokens as it is read. One of format 1 has none.
 VERSION = 2
 # What a corpus of any version has.
-FIRST_TABLES = ("sentences", "tokens", "events")
+FIRST_TABLES = ("sentences", "tokens")
 CHUNKS_FOR_LANGUAGE = 16
 CHUNKS_IN_BATCH = 8
 FORM_SCHEMA = schema("class form lemma count")
@@ -130,10 +130,10 @@ class Corpus:
         """The one that its user named, or else the main one, if that has lists of words."""
         paths, sizes = self.files("tokens"), Counter[Language]()
         for path in () if self.about.get("language") else paths[:: 1 + len(paths) // CHUNKS_FOR_LANGUAGE]:
-            tokens = self.scan_files(path).select("form", "lemma").collect()
+            tokens = self.scan_files(path).select("form", "lemma", "xpos").collect()
             sizes[recognise_language(tokens, None)] += tokens.height
         main = max(sizes, key=sizes.__getitem__, default=None)
-        return next((code for code, own in LANGUAGES.items() if own is main), self.about.get("language"))
+        return main.code if main else self.about.get("language")
 
     @cached_property
     def forms(self) -> pl.DataFrame:

@@ -4,13 +4,17 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.arguments import ADJECTIVE, SLOTS, Arguments
+from caseframe.annotation.phrases import spell_phrases
 from caseframe.annotation.stance import STANCES, STATED
 from caseframe.io.sentences import schema
 
 EVENT_SCHEMA = schema(
     "document sentence event predicate negated modal passive slot preposition argument argument_class source line "
-    "predicate_token argument_token metadata stance"
+    "predicate_token argument_token stance according_to predicate_class phrase metadata"
 )
+# Events of the first rank: those that a verb tells of. Nouns and participles before a noun have other classes.
+IS_CLAUSE = pl.col("predicate_class") == "VERB"
+HAPPENED = (pl.col("stance") == STANCES[STATED]) & ~pl.col("negated")
 
 
 def event_rows(arguments: Arguments) -> pl.DataFrame:
@@ -18,11 +22,12 @@ def event_rows(arguments: Arguments) -> pl.DataFrame:
     links = arguments.links()
     predicate, argument = links["predicate"].to_numpy(), links["argument"].to_numpy()
     verbal = links["slot"].to_numpy() != ADJECTIVE
+    spelt, word_class = arguments.predicates(predicate, verbal)
     return pl.DataFrame(
         {
             "sentence": tree.get("sentence", predicate),
-            "predicate": words.spelt.gather(predicate),
-            "negated": (clauses.negated[predicate] & verbal) | links["excluded"].to_numpy(),
+            "predicate": spelt,
+            "negated": (arguments.negated[predicate] & verbal) | links["excluded"].to_numpy(),
             "modal": words.spelt.gather(clauses.modal[predicate]).str.to_lowercase(),
             "passive": clauses.passive[predicate] & verbal,
             "slot": pl.Series(SLOTS).gather(links["slot"]),
@@ -33,9 +38,15 @@ def event_rows(arguments: Arguments) -> pl.DataFrame:
             "predicate_token": tree.get("token", predicate),
             "argument_token": tree.get("token", argument),
             "stance": pl.Series(STANCES).gather(np.where(verbal, arguments.stance[predicate], STATED)),
+            "according_to": words.spelt.gather(arguments.source[predicate]),
+            "predicate_class": word_class,
+            "phrase": spell_phrases(tree, words.names, arguments.referent, argument),
+            "variant": links["variant"],
         }
     )
 
 
 def numbered_events(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns(event=pl.struct("sentence", "predicate_token", pl.col("slot") == "adjective").rle_id())
+    return rows.with_columns(
+        event=pl.struct("sentence", "predicate_token", "variant", pl.col("slot") == "adjective").rle_id()
+    )

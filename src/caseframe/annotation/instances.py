@@ -1,7 +1,8 @@
 """The table that roles are learnt from and given to: a row for each argument, with what is known of it.
 
 It has the marked arguments of a file that has marks, with the text of each mark as its `label`. Otherwise it has
-those of the events, and their verbs' modifiers.
+those of the events, and their verbs' modifiers. Where a verb tells of several events, an argument of just one has
+that `variant`. A phrase that the sentence rejects has -1.
 """
 
 import numpy as np
@@ -20,7 +21,8 @@ from caseframe.syntax.words import plain_words
 # What a feature can be made of. Each is a string, and "" where it does not apply.
 ATTRIBUTES = "verb word class kind marker position relation case voice side modifier governor"
 INSTANCE_SCHEMA = schema(
-    f"sentence predicate_class predicate_token argument_token line predicate argument {ATTRIBUTES} negated stance label"
+    f"sentence predicate_class predicate_token argument_token line predicate argument {ATTRIBUTES} "
+    "negated stance variant label"
 )
 # R- and C- point to a relative pronoun or the rest of an argument that has its own mark.
 IS_LABELLED = ~pl.col("label").str.contains(r"^(\?$|[RC]-)")
@@ -52,6 +54,8 @@ def instance_rows(arguments: Arguments) -> pl.DataFrame:
     markers = lemma(np.where(kind == Kind.ADVERB, argument, marker))
     participles = np.flatnonzero(tree.verb[marker])  # "according to", not "accord to"
     markers = markers.scatter(participles, plain_words(tree.get("form", marker[participles])))
+    nominal = arguments.nominals.event[predicate] & ~np.bool_(tokens["marks"].count())
+    spelt, _ = arguments.predicates(predicate, nominal)
     table = pl.DataFrame(
         {
             "sentence": tree.get("sentence", predicate),
@@ -59,9 +63,9 @@ def instance_rows(arguments: Arguments) -> pl.DataFrame:
             "predicate_token": tree.get("token", predicate),
             "argument_token": tree.get("token", marked),
             "line": tree.get("line", marked),
-            "predicate": arguments.words.spelt.gather(predicate),
+            "predicate": spelt,
             "argument": arguments.words.spelt.gather(referent),
-            "verb": lemma(predicate),
+            "verb": spelt.zip_with(pl.Series(nominal), lemma(predicate)),
             "word": lemma(referent),
             "class": tree.get("upos", referent),
             "kind": pl.Series(KINDS).gather(kind),
@@ -72,8 +76,9 @@ def instance_rows(arguments: Arguments) -> pl.DataFrame:
             "side": pl.Series(["after", "before"]).gather((marked < predicate).astype(int)),
             "modifier": lemma(modifier[argument]),
             "governor": tree.get("deprel", predicate),
-            "negated": arguments.clauses.negated[predicate],
+            "negated": arguments.negated[predicate],
             "stance": pl.Series(STANCES).gather(arguments.stance[predicate]),
+            "variant": positions.variants(predicate, argument),
             "label": label,
         }
     )

@@ -48,7 +48,10 @@ class Positions:
 
     def __init__(self, arguments: Arguments) -> None:
         self.tree, self.clauses, self.referent = arguments.tree, arguments.clauses, arguments.referent
+        self.nominals = arguments.nominals
         links = arguments.links().filter(pl.col("slot") != ADJECTIVE)
+        several, own = pl.col("variant").max().over("predicate") > 0, pl.len().over("predicate", "argument") == 1
+        links = links.with_columns(variant=pl.when("excluded").then(-1).when(several & own).then("variant"))
         self.links = links.unique(["predicate", "argument"], keep="first", maintain_order=True)
 
     def found(self) -> tuple[Tokens, Tokens]:
@@ -59,6 +62,10 @@ class Positions:
         predicate = np.concatenate([self.links["predicate"].to_numpy(), tree.head[modifiers]])
         argument = np.concatenate([self.links["argument"].to_numpy(), modifiers])
         return np.divmod(np.unique((predicate * len(tree.index) + argument)[predicate != argument]), len(tree.index))
+
+    def variants(self, predicate: Tokens, argument: Tokens) -> pl.Series:
+        pairs, links = pl.DataFrame({"predicate": predicate, "argument": argument}), self.links.drop_nulls("variant")
+        return pairs.join(links, on=pairs.columns, how="left", maintain_order="left")["variant"]
 
     def phrase(self, predicate: Tokens, marked: Tokens) -> Tokens:
         """The head of the phrase that a mark stands for. A file marks what was the head in its own scheme."""
@@ -90,7 +97,7 @@ class Positions:
 
         kind[np.isin(kind, (Kind.CLAUSE, Kind.COMPLEMENT)) & beside(kind == Kind.OBJECT)] = Kind.SECOND_COMPLEMENT
         transitive = beside(np.isin(kind, (Kind.OBJECT, Kind.CLAUSE)))
-        transitive |= (clauses.has_object | clauses.passive)[predicate]
+        transitive |= (clauses.has_object | clauses.passive | self.nominals.transitive)[predicate]
         alone = (kind == Kind.SUBJECT) & ~transitive
         copula = beside(predicated) | tree.tagged(AUXILIARY_TAGS)[predicate]
         kind[alone] = np.where(copula, Kind.COPULA_SUBJECT, Kind.INTRANSITIVE_SUBJECT)[alone]

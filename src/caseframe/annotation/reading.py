@@ -1,6 +1,7 @@
 """The one way from any input to its annotation: files are parsed, and a model's folder is read as it is stored."""
 
 import itertools
+import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -23,12 +24,19 @@ from caseframe.io.sentences import Parsed
 from caseframe.io.skipping import log_skipped
 from caseframe.io.threads import in_threads
 from caseframe.progress import progress
+from caseframe.syntax.languages import LANGUAGES
+
+log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 Text = Files | Corpus | str
 # The sentences of a labelled file are numbered from here, to tell them from the corpus's own.
 FIRST_LABELLED = 2**40
 IS_OWN = pl.col("sentence") < FIRST_LABELLED
+UNCHECKED = (
+    f"The text's language is not one that the rules were checked on ({', '.join(sorted(LANGUAGES))}). They rely on its "
+    "UD features, and may miss negation, stance and voice. Read some rows first. If it is one of those, add --language."
+)
 
 
 def stored_corpus(folder: Path) -> Corpus:
@@ -83,15 +91,22 @@ def map_annotations(
 ) -> Generator[Result, None, None]:
     """`work` on each of `chunks_of` some text, in parallel and in order. Each has its sentences numbered from 0."""
 
-    def annotated(chunk: Chunk, parsed: Parsed) -> Result:
-        return work(annotate(chunk, parsed, reading, marked=marked))
+    def annotated(chunk: Chunk, parsed: Parsed) -> tuple[Result, bool]:
+        return work(own := annotate(chunk, parsed, reading, marked=marked)), own.is_unchecked()
+
+    noticed = False
 
     try:
         for stored, alike in itertools.groupby(chunks, lambda chunk: isinstance(chunk, Annotation)):
             if stored:
                 yield from in_threads(lambda chunk: work(chunk.numbered_from(0)), alike, reading.workers)
             else:
-                yield from map_chunks(alike, reading, annotated, portable=portable)
+                with closing(map_chunks(alike, reading, annotated, portable=portable)) as results:
+                    for result, unchecked in results:
+                        if unchecked and not noticed:
+                            log.warning(UNCHECKED)
+                        noticed |= unchecked
+                        yield result
     except RecordError as error:
         raise CaseframeError(f"{error} Or add --skip-bad to leave out such records.") from None
 
@@ -125,7 +140,9 @@ def each_table(
 
 
 def annotate_text(text: str, reading: Reading) -> Annotation:
-    return annotate(*parse_text(text, reading), reading)
+    if (annotation := annotate(*parse_text(text, reading), reading)).is_unchecked():
+        log.warning(UNCHECKED)
+    return annotation
 
 
 def read_labelled(source: str, reading: Reading, tables: Sequence[str]) -> Annotation:

@@ -18,6 +18,7 @@ from caseframe.io.chunks import Chunk
 from caseframe.io.reading import Reading
 from caseframe.io.sentences import SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece, with_sentences
 from caseframe.io.skipping import without_sentences
+from caseframe.syntax.lemmas import with_real_lemmas
 from caseframe.syntax.recognition import find_trees
 
 SCHEMAS = {"sentences": SENTENCE_SCHEMA, "tokens": TOKEN_SCHEMA, "mentions": MENTION_SCHEMA}
@@ -52,6 +53,11 @@ class Annotation:
     @property
     def parsed(self) -> Parsed:
         return Parsed(self.sentences, self.tokens)
+
+    def is_unchecked(self) -> bool:
+        """Whether some of a fresh annotation is in a language that has no table of words."""
+        trees = [arguments.tree for arguments in self.source.analyse()] if isinstance(self.source, Annotator) else []
+        return any(tree.language.code is None for tree in trees)
 
     def lengths(self) -> pl.DataFrame:
         """The `length` of each `sentence`, in tokens."""
@@ -91,7 +97,7 @@ class Annotator:
     """Makes each table of some parsed sentences, from one analysis of their trees."""
 
     def __init__(self, parsed: Parsed, language: str | None, *, neutral: bool = False) -> None:
-        self.parsed = parsed
+        self.parsed = parsed = replace(parsed, tokens=with_real_lemmas(parsed.tokens))
         self.analyse = cache(lambda: list(map(Arguments, find_trees(parsed, language, neutral=neutral))))
         # None of these refers to `self`: in a cycle, a chunk's arrays would outlive it.
         self.given = given = cache(lambda: given_pairs(parsed.sentences))
@@ -111,7 +117,8 @@ class Annotator:
 
         match table:
             case "events":
-                return with_sentences(numbered_events(rows(event_rows)), self.parsed.sentences)
+                found = rows(event_rows)
+                return with_sentences(numbered_events(found), self.parsed.sentences) if found.height else found
             case "instances":
                 return rows(instance_rows)
             case "mentions":

@@ -87,7 +87,8 @@ relations = group_of(
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
 @options.model
 @options.table
+@click.option("--all-stances", is_flag=True, help="Also list what is negated, denied or only possible, apart.")
 @options.reading
-def facts(inputs: tuple[Path, ...], model: str, reading: Reading) -> pl.DataFrame:
+def facts(inputs: tuple[Path, ...], model: str, all_stances: bool, reading: Reading) -> pl.DataFrame:
     """List each fact once, with its count and a source: those of some files, or else of the model's corpus."""
-    return load(model).relations.facts(inputs or None, reading=reading)
+    return load(model).relations.facts(inputs or None, reading=reading, all_stances=all_stances)

@@ -20,12 +20,13 @@ INVISIBLE = re.compile("[\u00ad\u200b\u2060]")
 APOSTROPHE = re.compile(r"[’ʼ´`](?:(?<=[^\W\d_].)(?=[^\W\d_])|(?<=\d.)(?=s\b))")
 NOTE = re.compile(
     r"\[(?:\^?\d{1,3}(?:\s*[,–-]\s*\d{1,3})*|(?<=[.,\]]\[)[a-z]|note \d+|edit|sic|[a-z]+ needed|Illustration[^\[\]]*)\]"
+    r"|[\[(](?i:laughter|applause|inaudible|music|crosstalk)\.?[\])]"
 )
 ADDRESS = re.compile(r"<?\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"'”]>?")
 EMOJI = regex.compile(r"(?:(?![©®™‼⁉↔])[\p{Extended_Pictographic}\p{Regional_Indicator}]\p{Grapheme_Extend}*\u200d?)+")
 SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff]")
 # spaCy parts a dash from its neighbours only if they are letters.
-GLUED_DASH = re.compile(r"(?:--++|—++)(?:(?<=[^\w\s—-]--|.[^\w\s—-]—)|(?=[^\w\s]))")
+GLUED_DASH = re.compile(r"(?:--++|—++)(?:(?<=[^\w\s—-]--|.[^\w\s—-]—)|(?=[^\w\s])|(?<!\S--)(?<=--)(?=[A-Z]))")
 SHOUTED = re.compile(r"\b(?<!\w')[A-Z][A-Z']++(?:,? (?:[A-Z][A-Z']*+|\d+)\b)+|\b[A-Z]+'(?:S|T|D|M|LL|RE|VE)\b")
 # Among capitals, these show a sentence and not a row of initials.
 SHOUTED_WORD = re.compile(

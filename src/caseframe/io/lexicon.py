@@ -15,7 +15,9 @@ ENDINGS = {
 RULES = {upos: [pair.split(":") for pair in pairs.split()] for upos, pairs in ENDINGS.items()}
 
 
+@cache
 def table(name: str) -> pl.DataFrame:
+    """`transitivity` has the `share` of each `verb`'s clauses with an object, and `noun_kinds` each `noun`'s `kind`."""
     return pl.read_parquet((FOLDER / f"{name}.parquet").read_bytes())
 
 
@@ -37,8 +39,9 @@ def irregular() -> dict[tuple[str, str], list[str]]:
 
 @cache
 def event_nouns() -> pl.DataFrame:
-    """Each `noun` that can name an event, its `verb`, and the `share` of its uses that do."""
-    return table("event_nouns")
+    """Each `noun` that can name an event, the `share` of its uses that do, and its `verb` with its `transitivity`."""
+    verbs = table("transitivity").rename({"share": "transitivity"})
+    return table("event_nouns").join(verbs, on="verb", how="left", maintain_order="left").fill_null(1.0)
 
 
 def stems(form: str, upos: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import importlib.util
+import itertools
 import json
 import logging
 import os
@@ -28,6 +29,8 @@ PIPELINES = {"en": "en_core_web_sm"} | {
 }
 OFFICIAL_NAME = re.compile(r"[a-z]{2}_(core|dep)_(web|news)_(sm|md|lg|trf)")
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
+# conda-forge may have the other languages only in the next size.
+ON_CONDA = (PIPELINES["en"], PIPELINES["de"])
 FETCH_SECONDS = 900
 PACKAGES = "packages"
 
@@ -49,8 +52,14 @@ def find_pipeline(language: str | None = None, parser: str | None = None) -> str
     if not OFFICIAL_NAME.fullmatch(name):
         raise CaseframeError(f"'{name}' is neither an installed spaCy pipeline nor a folder of one. Check --parser.")
     folder = cache_folder() / "pipelines" / name
+    choices = [folder] if parser or name in ON_CONDA else [folder, folder.with_name(name.replace("_sm", "_md"))]
+    folder = next(itertools.chain(filter(Path.exists, choices), filter(fetch, choices)), folder)
     if not folder.exists():
-        fetch(name, folder)
+        raise CaseframeError(
+            f"The spaCy pipeline {name} is missing and could not be fetched. Install it with\n"
+            f"    {sys.executable} -m spacy download {name}\n"
+            f"or, in a conda environment, with\n    conda install -c conda-forge spacy-model-{name}"
+        )
     if not (folder / PACKAGES).exists() and (lacking := lacking_packages(str(folder))):
         fetch_packages(lacking, folder)
     return str(folder)
@@ -102,7 +111,8 @@ def uses_gpu(pipeline: str) -> bool:
     return has_cupy_gpu and has_torch_cuda_gpu
 
 
-def fetch(name: str, folder: Path) -> None:
+def fetch(folder: Path) -> bool:
+    name = folder.name
     log.info("Fetching the spaCy pipeline %s into %s. This happens once.", name, folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -114,12 +124,8 @@ def fetch(name: str, folder: Path) -> None:
             for config in target.rglob(f"{name}-*/config.cfg"):
                 if not folder.exists():  # Another run may have been quicker.
                     config.parent.rename(folder)
-                return
-    raise CaseframeError(
-        f"The spaCy pipeline {name} is missing and could not be fetched. Install it with\n"
-        f"    {sys.executable} -m spacy download {name}\n"
-        f"or, in a conda environment, with\n    conda install -c conda-forge spacy-model-{name}"
-    )
+                return True
+    return False
 
 
 def fetch_commands(name: str, scratch: Path) -> Iterator[tuple[list[str], Path]]:

@@ -20,7 +20,7 @@ from caseframe.report.html import Page, build_page
 from caseframe.report.neighbours import Neighbours
 from caseframe.report.overview import overview
 from caseframe.report.sentences import IN_BLOCK, Quotations
-from caseframe.report.sketches import Sketches, scores, sketch
+from caseframe.report.sketches import UNREAL, Sketches, scores, sketch
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,9 @@ def add_slots(details: dict[int, dict[str, Any]], sketches: Sketches, score: pl.
     examples = quotations.renumbered(sketches.examples).group_by("link").agg(examples=pl.concat_list(EXAMPLE))
     links = sketches.links.with_columns(score=score).join(examples, on="link")
     rows = sketches.rows.join(links, on="link").with_columns(pl.col("dice", "score").cast(pl.Float64).round(1))
-    rows = rows.sort("owner", -pl.col("total"), "slot", "governs", -pl.col("dice"), "other")
+    rows = rows.sort(
+        "owner", pl.col("slot").str.ends_with(UNREAL), -pl.col("total"), "slot", "governs", -pl.col("dice"), "other"
+    )
     for row in rows.select("owner", "slot", "governs", "total", "other", "count", "dice", "score", "examples").rows():
         slots = details[row[0]].setdefault("slots", [])
         if not slots or slots[-1][:3] != row[1:4]:

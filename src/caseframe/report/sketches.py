@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.events import HAPPENED, IS_CLAUSE
 from caseframe.learning.counting import Tally, add_up
 from caseframe.models.preferences.model import Preferences
 from caseframe.models.srl.summary import EXAMPLE
@@ -16,7 +17,7 @@ MAX_WORDS = 30_000
 MAX_LINKS = 150_000
 MAX_SENTENCES = 64_000
 MAX_FILLERS = 25
-MAX_SLOTS = 10
+MAX_SLOTS = 14
 MAX_EXAMPLES = 3
 BEST_LENGTH = 16
 LINK = ["head", "slot", "filler"]
@@ -25,15 +26,24 @@ SLOT_SCHEMA = pl.Schema({"word": pl.Categorical(), "slot": pl.Categorical(), "co
 # In a corpus with more distinct links, the rarest are not ranked.
 MAX_RANKED = 2_000_000
 CORE = ["subject", "object", "recipient", "complement", "adjective"]
-COLUMNS = [*EXAMPLE, "predicate", "slot", "preposition", "argument", "argument_class", "negated"]
+COLUMNS = [*EXAMPLE, "predicate", "slot", "preposition", "argument", "argument_class", "negated", "stance"]
+COLUMNS += ["predicate_class"]
+# After the name of a slot: the events that did not happen, or may not have.
+UNREAL = "?"
+
+
+def plain_slot() -> pl.Expr:
+    return pl.col("slot").cast(pl.String).str.strip_suffix(UNREAL)
 
 
 def links_of(events: pl.DataFrame) -> pl.DataFrame:
     """An oblique's slot is its preposition after a space, which no other slot can be."""
     slot, nominal = pl.col("slot"), pl.col("argument_class").is_in(NOMINALS.split())
-    return events.filter(nominal | slot.is_in(["adjective", "complement"]), slot != "clause").with_columns(
+    named = pl.when(slot == "oblique").then(" " + pl.col("preposition").fill_null("")).otherwise(slot)
+    kept = (nominal | slot.is_in(["adjective", "complement"])) & (slot != "clause") & IS_CLAUSE.fill_null(True)
+    return events.filter(kept).with_columns(
         head=pl.col("predicate").str.to_lowercase(),
-        slot=pl.when(slot == "oblique").then(" " + pl.col("preposition").fill_null("")).otherwise(slot),
+        slot=pl.when(HAPPENED | (slot == "adjective")).then(named).otherwise(named + UNREAL),
         filler=pl.col("argument").str.to_lowercase(),
     )
 
@@ -73,7 +83,8 @@ def sketch(corpus: Corpus) -> Sketches:
     log_dice = 14 + (2 * count / (pl.col("head_count") + pl.col("filler_count"))).log(2)
     for part in tally:
         all_links += part.height
-        attested.append(part.filter(pl.col("slot").is_in(["subject", "object"]), pl.col("filler").is_in(common)))
+        core = part.filter(pl.col("filler").is_in(common)).with_columns(plain_slot())
+        attested.append(core.filter(pl.col("slot").is_in(["subject", "object"])).group_by(LINK).agg(count.sum()))
         part = part.with_columns(head_count=count.sum().over("head", "slot")).filter(count > tally.rows // MAX_RANKED)
         kept.append(part.join(fillers, on="filler").select(*LINK, count, dice=log_dice))
     links = pl.concat(kept).lazy()
@@ -109,7 +120,7 @@ def ranked(side: pl.LazyFrame, totals: pl.DataFrame, words: pl.DataFrame) -> pl.
 def choose_examples(corpus: Corpus, links: pl.DataFrame) -> pl.DataFrame:
     """Short sentences that show many links each. Every link gets its first, by merit, before any gets a second."""
     rarity, parts = (1_000 // pl.col("count").sqrt()).sum().over("sentence"), list[pl.DataFrame]()
-    use = rarity / ((pl.col("length") - BEST_LENGTH).abs() + BEST_LENGTH) / (1 + pl.col("negated").cast(pl.Int8))
+    use = rarity / ((pl.col("length") - BEST_LENGTH).abs() + BEST_LENGTH)
     for batch in corpus.batches():
         found = links_of(batch.scan("events").select(COLUMNS).collect()).join(links, on=LINK, maintain_order="left")
         found = found.unique(["link", "sentence"], keep="first", maintain_order=True)
@@ -130,7 +141,7 @@ def scores(links: pl.DataFrame, preferences: Preferences | None) -> pl.Series:
     found = pl.repeat(None, links.height, dtype=pl.Float32, eager=True)
     if preferences is None:
         return found
-    slot, rows = pl.col("slot"), links.with_row_index("row")
+    slot, rows = pl.col("slot"), links.with_columns(plain_slot()).with_row_index("row")
     tables = [rows.filter(slot == name).select("row", verb="head", **{name: "filler"}) for name in CORE[:3]]
     tables.append(rows.filter(slot == "adjective").select("row", noun="head", adjective="filler"))
     obliques = rows.filter(slot.str.contains("^ ."))

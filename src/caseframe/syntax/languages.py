@@ -1,101 +1,155 @@
-"""The closed classes of words that the rules need. Other languages rely on their UD features."""
+"""The classes of words that the rules need, as the tables in `data/languages` give them.
 
+Each list has spaces between its words, which are in lower case.
+"""
+
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).parent.parent / "data" / "languages"
+
+
+@dataclass(frozen=True)
+class StanceWords:
+    """Most are verbs, nouns or adjectives, by what they make of the clause under them.
+
+    support: the auxiliary whose infinitive happens. future: the verb of *going to*.
+    past_modals, perceiving: as in *could see*, which happened. liking: as in *would like*, which is so now.
+    implicatives: it happens just if they do (Karttunen 1971). factives: it happens even if they don't.
+    gerund_factives: the same, for a gerund. confirming: as implicatives, for a finite clause.
+    reporting: someone says so. preventing: as denying, but only with a preposition.
+    conditions, times, awaited, without: subordinators. according: the preposition of a source.
+    hedges, nearly, falsely: adverbs. unreal, failed: adjectives of a noun that names an event.
+    """
+
+    support: str = ""
+    future: str = ""
+    past_modals: str = ""
+    perceiving: str = ""
+    liking: str = ""
+    implicatives: str = ""
+    factives: str = ""
+    gerund_factives: str = ""
+    confirming: str = ""
+    reporting: str = ""
+    doubting: str = ""
+    denying: str = ""
+    preventing: str = ""
+    wishing: str = ""
+    requesting: str = ""
+    asking: str = ""
+    conditions: str = ""
+    times: str = ""
+    awaited: str = ""
+    without: str = ""
+    according: str = ""
+    hedges: str = ""
+    nearly: str = ""
+    falsely: str = ""
+    unreal: str = ""
+    failed: str = ""
 
 
 @dataclass(frozen=True)
 class Language:
-    """Each list has spaces between its words, which are in lower case.
-
-    common: frequent words by which the language is recognised.
-    not_only: words after which a negator does not negate.
+    """
+    common: frequent words by which the language is recognised. lexicon: whether `io.lexicon` is its own.
+    particles: whether they are written `before` or `after` their verb.
+    bare_relatives: whether a relative clause may lack its pronoun, as in *the book I read*.
+    present_participle_ending: of a form without tags. present_participle_suffixes: what one adds to its lemma.
+    not_only: words before which a negator does not negate.
+    weak_negators, restrictives: together they mean *only*, as French *ne … que* does.
+    negated_adverbs, negated_obliques: a negator on these negates the clause: *no longer*, *at no time*.
+    rejecting: as in *rather than*.
+    passive_auxiliaries: those that make a participle passive. voice_auxiliaries: those that make any verb so.
+    causatives: auxiliaries such as French *faire*, where a parser does not label them.
     contrasts, alternatives: coordinators that stop a negation, and that carry it on.
+    name_links: prepositions inside a name, and before the object of a noun.
+    locatives: prepositions of place and time that say much the same.
+    clefts: the pronoun of *it was Ann who*.
     subject_control: words whose infinitive shares their subject, even beside an object.
+    tough: adjectives whose infinitive does not.
     object_control: verbs whose infinitive a parser tends to hang from their object.
+    small_clauses: verbs such as that of *let me know*. control_nouns: nouns such as that of *her plan to leave*.
+    judging, directing: verbs, and prepositions, with which the object does the gerund: *jailed him for forging*.
     addressing: verbs whose object, beside a clause, is who is told.
-    implicatives: verbs whose infinitive does happen, unlike that of *want* or *fail*. future: but not after *going*.
-    support: the auxiliary whose infinitive happens.
     intransitives: verbs that do not share the next verb's object, as in *came and saw the city*.
     circumstances: nouns of time, place and manner, which are no agent and no missing object.
-    name_links: prepositions inside a name.
-    locatives: prepositions of place and time that say much the same.
+    means: nouns that are no agent either, as in *by ten percent*, or without an article in *by train*.
+    quantifiers: as in *a number of students*. With *the*, the `measures` among them are what is spoken of.
+    sorts: as in *a sort of*, which is no event.
+    speaking: verbs that may stand between a quotation and its speaker.
+    light_verbs, undergoing: their subject does, or suffers, what their object names.
+    suffered: verbs whose noun is owned by its object, as in *his arrest*.
     """
 
+    code: str | None = None
     common: str = ""
+    lexicon: bool = False
+    inflects_names: bool = True
+    particles: str = "after"
+    bare_relatives: bool = False
+    joins_light_verbs: bool = False
+    present_participle_ending: str = ""
+    present_participle_suffixes: str = ""
     negators: str = ""
     not_only: str = ""
+    weak_negators: str = ""
+    restrictives: str = ""
+    negated_adverbs: str = ""
+    negated_obliques: str = ""
+    rejecting: str = ""
     modals: str = ""
     relatives: str = ""
     pronouns: str = ""
     passive_auxiliaries: str = ""
+    voice_auxiliaries: str = ""
     agent_prepositions: str = ""
+    causatives: str = ""
     contrasts: str = ""
     alternatives: str = ""
-    subject_control: str = ""
-    object_control: str = ""
-    addressing: str = ""
-    implicatives: str = ""
-    future: str = ""
-    support: str = ""
-    intransitives: str = ""
-    circumstances: str = ""
     name_links: str = ""
     locatives: str = ""
-    present_participle_ending: str | None = None
-    prefixes_particles: bool = False
-    inflects_names: bool = True
+    articles: str = ""
+    respectively: str = ""
+    clefts: str = ""
+    subject_control: str = ""
+    tough: str = ""
+    object_control: str = ""
+    small_clauses: str = ""
+    control_nouns: str = ""
+    judging: str = ""
+    directing: str = ""
+    addressing: str = ""
+    intransitives: str = ""
+    circumstances: str = ""
+    means: str = ""
+    quantifiers: str = ""
+    measures: str = ""
+    sorts: str = ""
+    speaking: str = ""
+    light_verbs: str = ""
+    undergoing: str = ""
+    suffered: str = ""
+    stance: StanceWords = StanceWords()
 
 
-ENGLISH = Language(
-    common="the and that with which who she they it his this from were not never cannot would should could must "
-    "up out away you be of by to whom whose can may might shall",
-    negators="not n't n’t never no neither nor cannot",
-    not_only="only just merely",
-    modals="can cannot could may might must shall should will would ought ca wo 'll",
-    relatives="who whom whose which that where when why",
-    pronouns="i you he she it we they me him her us them this that these those who whom which what one some many all "
-    "both other others someone something anyone anything everyone everything nothing itself himself herself themselves",
-    agent_prepositions="by",
-    contrasts="but yet",
-    alternatives="or nor",
-    subject_control="promise vow swear threaten offer use spend able unable eager willing unwilling likely "
-    "unlikely reluctant keen",
-    object_control="persuade convince force urge ask tell order allow encourage advise invite compel",
-    addressing="tell ask inform assure reassure remind warn convince persuade teach promise advise notify",
-    implicatives="manage begin start continue keep go come proceed happen help finish stop use",
-    future="go",
-    support="do",
-    intransitives="come go arrive sit stand rise fall die live laugh smile sigh nod pause stop turn return wait "
-    "wake sleep kneel",
-    circumstances="time moment minute hour day night morning evening week month year century way reason place "
-    "monday tuesday wednesday thursday friday saturday sunday noon midnight end",
-    name_links="of",
-    locatives="in at on",
-    present_participle_ending="ing",
-    inflects_names=False,
-)
+def read(name: str) -> dict[str, Any]:
+    return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
 
-GERMAN = Language(
-    common="der das dem und ist nicht nie ein eine einen kein keine ich sie wir mit von zu auf aus sich wurde "
-    "werden haben sein können müssen wollen",
-    negators="nicht nie niemals kein keine keinen keinem keiner keines keineswegs weder",
-    not_only="nur",
-    modals="können müssen dürfen sollen wollen mögen möchten kann muss muß darf soll will",
-    relatives="der die das dem den denen dessen deren welch welcher welche welches was wo",
-    pronouns="ich du er sie es wir ihr sich man der dieser jener wer was alle etwas nichts jemand",
-    passive_auxiliaries="werden wird wurde wurden worden",
-    agent_prepositions="von vom",
-    contrasts="aber sondern doch",
-    alternatives="oder noch",
-    subject_control="versprechen drohen schwören anbieten zusagen",
-    object_control="bitten zwingen überreden überzeugen auffordern erlauben befehlen empfehlen raten helfen",
-    addressing="fragen informieren erinnern warnen überzeugen benachrichtigen lehren bitten",
-    implicatives="beginnen anfangen gelingen helfen aufhören",
-    intransitives="kommen gehen sitzen stehen sterben leben lachen lächeln warten schlafen",
-    circumstances="zeit tag nacht woche monat jahr anfang beginn",
-    locatives="in im an am auf",
-    prefixes_particles=True,
-)
 
-LANGUAGES = {"en": ENGLISH, "de": GERMAN}
-ANY_LANGUAGE = Language()
+def language_of(code: str | None, own: dict[str, Any], shared: dict[str, Any]) -> Language:
+    entries: dict[str, Any] = shared | own | {name: f"{shared[name]} {own[name]}" for name in own if name in shared}
+    entries["stance"] = StanceWords(**own.get("stance", {}))
+    return Language(code, **entries)
+
+
+OTHERS = read("others")
+SHARED = OTHERS.pop("any")
+LANGUAGES = {code: language_of(code, read(code), {}) for code in ("en", "de")}
+LANGUAGES |= {code: language_of(code, own, SHARED) for code, own in OTHERS.items()}
+ANY_LANGUAGE = language_of(None, {}, SHARED)
+# For models that may use no list of words.
+NO_WORDS = Language(bare_relatives=True)

@@ -1,5 +1,6 @@
 """Recognising the scheme and the language of parsed text, and reading its trees by those."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -7,14 +8,22 @@ import polars as pl
 
 from caseframe.errors import CaseframeError
 from caseframe.io.sentences import Parsed
-from caseframe.syntax.languages import ANY_LANGUAGE, LANGUAGES, Language
+from caseframe.syntax.languages import ANY_LANGUAGE, LANGUAGES, NO_WORDS, Language
 from caseframe.syntax.schemes import SCHEMES, UNIVERSAL_TAGS, Scheme
 from caseframe.syntax.tree import Tree
 
 # A treebank may have a few labels of its own; a look-alike scheme, such as Stanford's, has more.
 MIN_KNOWN_SHARE = 0.98
-# English and German prose have over 20% of their common words, and other languages a few.
+# A language's prose has over 20% of its common words, and most other languages a few.
 MIN_COMMON_SHARE = 0.08
+# Tags that only English has, for a file too short to have its common words.
+PENN_VERBS = ["VBD", "VBZ", "VBP", "VBN", "VBG"]
+# The languages in which each word is common.
+COMMON = {
+    word: [code for code, other in LANGUAGES.items() if word in other.common.split()]
+    for language in LANGUAGES.values()
+    for word in language.common.split()
+}
 
 
 def recognise_scheme(tokens: pl.DataFrame, source: str) -> Scheme:
@@ -39,14 +48,15 @@ def check_known(counts: dict[str, int], unknown: Collection[str], cause: str, ex
 def recognise_language(tokens: pl.DataFrame, code: str | None) -> Language:
     if code is not None:
         return LANGUAGES.get(code, ANY_LANGUAGE)
-    sample = tokens.gather_every(1 + tokens.height // 20_000)
-    form, lemma = (sample[name].str.to_lowercase() for name in ("form", "lemma"))
-    hits = {
-        language: (form.is_in(language.common.split()) | lemma.is_in(language.common.split())).sum()
-        for language in LANGUAGES.values()
-    }
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] >= MIN_COMMON_SHARE * sample.height else ANY_LANGUAGE
+    sample = tokens.select("form", "lemma", "xpos").gather_every(1 + tokens.height // 5_000)
+    if sample["xpos"].is_in(PENN_VERBS).sum() >= MIN_COMMON_SHARE * sample.height:
+        return LANGUAGES["en"]
+    counts = sample.select(pl.col("form", "lemma").str.to_lowercase()).group_by(pl.all()).len()
+    hits = Counter[str]()
+    for form, lemma, count in counts.filter(pl.any_horizontal(pl.col("form", "lemma").is_in(list(COMMON)))).rows():
+        hits.update(dict.fromkeys({*COMMON.get(form, ()), *COMMON.get(lemma, ())}, count))
+    best = max(LANGUAGES, key=hits.__getitem__)
+    return LANGUAGES[best] if hits[best] >= MIN_COMMON_SHARE * sample.height else ANY_LANGUAGE
 
 
 def find_trees(parsed: Parsed, language: str | None, *, neutral: bool = False) -> list[Tree]:
@@ -57,6 +67,6 @@ def find_trees(parsed: Parsed, language: str | None, *, neutral: bool = False) -
     for source, start, end in zip(files["source"], starts, starts[1:], strict=False):
         tokens = parsed.tokens[start:end]
         scheme = recognise_scheme(tokens, source)
-        words = ANY_LANGUAGE if neutral else recognise_language(tokens, scheme.language or language)
+        words = NO_WORDS if neutral else recognise_language(tokens, scheme.language or language)
         alike.setdefault((scheme.name, words, tokens["marks"][0] is None), (scheme, []))[1].append(tokens)
     return [Tree(pl.concat(tables, rechunk=True), scheme, key[1]) for key, (scheme, tables) in alike.items()]

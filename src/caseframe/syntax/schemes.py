@@ -37,6 +37,13 @@ class Relation(IntEnum):
     AUXILIARY = auto()
     PASSIVE_AUXILIARY = auto()
     COPULA = auto()
+    POSSESSOR = auto()
+    APPOSITION = auto()
+    PARATAXIS = auto()
+    ORPHAN = auto()
+    # French *faire*, and its subject.
+    CAUSATIVE = auto()
+    CAUSER = auto()
     # Content words that hang from a function word, and will take its place.
     UNDER_PREPOSITION = auto()
     UNDER_AUXILIARY = auto()
@@ -84,7 +91,7 @@ UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN P
 UNIVERSAL = Scheme(
     "Universal Dependencies (v1 or v2)",
     {
-        R.SUBJECT: "nsubj csubj",
+        R.SUBJECT: "nsubj csubj obj:agent iobj:agent",
         R.PASSIVE_SUBJECT: "nsubj:pass csubj:pass nsubjpass csubjpass",
         R.OBJECT: "obj dobj",
         R.RECIPIENT: "iobj",
@@ -110,8 +117,14 @@ UNIVERSAL = Scheme(
         R.AUXILIARY: "aux",
         R.PASSIVE_AUXILIARY: "aux:pass auxpass expl:pass",
         R.COPULA: "cop",
-        R.OTHER: "root nmod appos nummod clf list parataxis orphan goeswith reparandum punct dep vocative discourse "
-        "dislocated remnant foreign nsubj:outer csubj:outer",
+        R.POSSESSOR: "nmod:poss",
+        R.APPOSITION: "appos",
+        R.PARATAXIS: "parataxis",
+        R.ORPHAN: "orphan",
+        R.CAUSATIVE: "aux:caus",
+        R.CAUSER: "nsubj:caus",
+        R.OTHER: "root nmod nummod clf list goeswith reparandum punct dep vocative discourse dislocated remnant "
+        "foreign nsubj:outer csubj:outer",
     },
     (
         Special("nmod nmod:tmod nmod:npmod", R.OBLIQUE, head_tags=VERBS),
@@ -149,7 +162,10 @@ SPACY_ENGLISH = Scheme(
         R.AUXILIARY: "aux",
         R.PASSIVE_AUXILIARY: "auxpass",
         R.UNDER_PREPOSITION: "pobj pcomp",
-        R.OTHER: "root appos case dep intj meta nmod nummod parataxis poss predet punct quantmod",
+        R.POSSESSOR: "poss",
+        R.APPOSITION: "appos",
+        R.PARATAXIS: "parataxis",
+        R.OTHER: "root case dep intj meta nmod nummod predet punct quantmod",
     },
     (
         Special("dative", R.OBLIQUE, tags="ADP"),
@@ -179,7 +195,9 @@ SPACY_GERMAN = Scheme(
         R.FIXED: "ac",
         R.MARKER: "cp pm",
         R.EXPLETIVE: "ep ph",
-        R.OTHER: "root adc ag ams app avc cc cm dep dm ju mnr nk nmc par pg punct re sp uc vo",
+        R.POSSESSOR: "ag",
+        R.APPOSITION: "app",
+        R.OTHER: "root adc ams avc cc cm dep dm ju mnr nk nmc par pg punct re sp uc vo",
     },
     (
         Special("mo", R.OBLIQUE, tags=f"{NOMINALS} X ADP"),

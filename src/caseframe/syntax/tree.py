@@ -5,35 +5,55 @@ Every array has one place more than there are tokens. That place, `Tree.none`, s
 token", so a look-up such as `head[head]` needs no special case for a root.
 """
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from caseframe.io import lexicon
 from caseframe.syntax.languages import Language
-from caseframe.syntax.schemes import VERBS, Scheme
+from caseframe.syntax.schemes import SPACY_ENGLISH, VERBS, Scheme
 from caseframe.syntax.schemes import Relation as R
 
 Mask = NDArray[np.bool_]
 Tokens = NDArray[np.intp]
+KINDS = ("", "person", "group", "time", "quantity")
+
+
+def coded(strings: pl.Series) -> tuple[Tokens, pl.Series]:
+    """Each string's place among the distinct ones, with one more place for no token, and those."""
+    categories = pl.Categories.random()
+    codes = strings.cast(pl.Categorical(categories))
+    distinct = categories.to_series()
+    return np.concatenate([codes.to_physical().to_numpy(), [len(distinct)]], dtype=np.intp), distinct
 
 
 class Column:
     """A column of strings, stored as codes so that each test runs once for each distinct value."""
 
     def __init__(self, strings: pl.Series, *, lower: bool = False) -> None:
-        categories = pl.Categories.random()
-        coded = strings.cast(pl.Categorical(categories))
-        distinct = categories.to_series()
-        self.codes = np.concatenate([coded.to_physical().to_numpy(), [len(distinct)]], dtype=np.intp)
-        self.values = distinct.str.to_lowercase() if lower else distinct
+        self.codes, self.values = coded(strings)
+        if lower:
+            merged, self.values = coded(self.values.str.to_lowercase())
+            self.codes = merged[self.codes]
+        self.index: dict[str, int] | None = None
+
+    @property
+    def places(self) -> dict[str, int]:
+        self.index = self.index or dict(zip(self.values.to_list(), range(len(self.values)), strict=True))
+        return self.index
 
     def spread(self, by_value: Mask) -> Mask:
         return np.append(by_value, False).take(self.codes) if by_value.any() else np.zeros(len(self.codes), bool)
 
     def among(self, words: str) -> Mask:
-        if len(self.values) < 100:  # Then Python is quicker than a call of Polars.
-            return self.spread(np.array([value in words.split() for value in self.values.to_list()], bool))
-        return self.spread(self.values.is_in(words.split()).to_numpy())
+        by_value = np.zeros(len(self.values), bool)
+        by_value[[self.places[word] for word in words.split() if word in self.places]] = True
+        return self.spread(by_value)
+
+    def look_up(self, keys: pl.Series, values: pl.Series, default: Any) -> np.ndarray:
+        return np.append(self.values.replace_strict(keys, values, default=default).to_numpy(), default).take(self.codes)
 
     def matches(self, pattern: str) -> Mask:
         return self.spread(self.values.str.contains(pattern).to_numpy())
@@ -53,6 +73,12 @@ def head_rows(tokens: pl.DataFrame) -> Tokens:
 
 
 class Tree:
+    """is_automatic: whether spaCy's English parser made it, whose usual mistakes are known.
+
+    cleft: the *be* of *it was*. caused: the verb under a causative. not_modal: *'d* for *had*.
+    transitivity, kind, animate: what the lexicon says of each word.
+    """
+
     def __init__(self, tokens: pl.DataFrame, scheme: Scheme, language: Language) -> None:
         self.tokens, self.language = tokens, language
         self.none = tokens.height
@@ -60,16 +86,28 @@ class Tree:
         self.head = head_rows(tokens)
         self.original_head = self.head.copy()
         self.upos, self.xpos, self.feats = (Column(tokens[name]) for name in ("upos", "xpos", "feats"))
-        self.lemma = Column(tokens["lemma"], lower=True)
+        self.lemma, self.form = (Column(tokens[name], lower=True) for name in ("lemma", "form"))
+        self.starts = np.append(tokens["token"].to_numpy() == 1, True)
+        self.is_automatic = scheme is SPACY_ENGLISH and language.lexicon
+        self.caused, self.not_modal = np.zeros((2, self.none + 1), bool)
         self.verb = self.upos.among(VERBS)
         self.relation = self.read_labels(scheme)
         self.promote(R.UNDER_PREPOSITION, R.PREPOSITION)
         self.promote(R.UNDER_AUXILIARY, R.AUXILIARY)
         self.promote(R.UNDER_COORDINATOR, R.COORDINATOR)
         self.promote_copulas()
+        self.promote_causatives()
         self.preposition = self.first_child(self.having(R.PREPOSITION))
-        listed = self.lemma.among(language.negators) | self.feats.matches("Polarity=Neg|Negative=Neg")
-        self.negator = (listed | self.having(R.NEGATION)) & ~np.roll(self.lemma.among(language.not_only), -1)
+        self.cleft = self.upos.among("AUX") & self.parents(self.lemma.among(language.clefts) & self.having(R.SUBJECT))
+        rows = slice(None if language.lexicon else 0)
+        verbs, kinds = (lexicon.table(name)[rows] for name in ("transitivity", "noun_kinds"))
+        self.transitivity = self.lemma.look_up(verbs["verb"], verbs["share"], 0.0)
+        self.kinds = self.lemma.look_up(kinds["noun"], kinds["kind"].cast(pl.Enum(KINDS)).to_physical(), 0)
+        personal = self.xpos.among("PRP PRP$") & ~self.lemma.among("it its")
+        self.animate = self.kind("person") | self.kind("group") | personal | self.upos.among("PROPN")
+
+    def kind(self, name: str) -> Mask:
+        return self.kinds == KINDS.index(name)
 
     def get(self, column: str, rows: Tokens) -> pl.Series:
         return self.tokens[column].gather(rows)
@@ -102,15 +140,28 @@ class Tree:
     def governs(self, *relations: R) -> Mask:
         return self.parents(self.having(*relations))
 
-    def climb(self, upward: Mask) -> Tokens:
+    def climb(self, upward: Mask, head: Tokens | None = None) -> Tokens:
         """From each token, go to the head for as long as the token is in the mask."""
-        return follow(np.where(upward, self.head, self.index))
+        pointer, moving = self.index.copy(), np.flatnonzero(upward)
+        pointer[moving] = (self.head if head is None else head)[moving]
+        while len(moving := moving[pointer[pointer[moving]] != pointer[moving]]):
+            pointer[moving] = pointer[pointer[moving]]
+        return pointer
+
+    def in_sentence(self, mask: Mask) -> Mask:
+        """The tokens whose sentence has one that is in the mask."""
+        sentence = np.cumsum(self.starts)
+        return np.bincount(sentence[mask], minlength=sentence[-1] + 1).astype(bool)[sentence]
+
+    def following(self, candidates: Mask) -> Tokens:
+        """The nearest token to the right that is in the mask."""
+        found = np.flatnonzero(candidates[:-1])
+        return np.repeat(np.append(found, self.none), np.diff(found, prepend=0, append=self.none + 1))
 
     def previous(self, candidates: Mask) -> Tokens:
         """The nearest token to the left that is in the mask."""
-        latest = np.roll(np.maximum.accumulate(np.where(candidates, self.index, -1)), 1)
-        latest[0] = -1
-        return np.where(latest < 0, self.none, latest)
+        found = np.flatnonzero(candidates[:-1])
+        return np.repeat(np.append(self.none, found), np.diff(found, prepend=-1, append=self.none))
 
     def read_labels(self, scheme: Scheme) -> NDArray[np.int8]:
         label = Column(self.tokens["deprel"], lower=True)
@@ -166,3 +217,18 @@ class Tree:
         self.relation[complements] = np.where(self.governs(R.PREPOSITION)[complements], R.OBLIQUE, R.COMPLEMENT)
         self.head[complements] = copulas
         self.verb[copulas] = True
+
+    def promote_causatives(self) -> None:
+        """In *Paul fait rire Marie*, Paul makes something happen, and Marie laughs."""
+        unlabelled = self.lemma.among(self.language.causatives) & self.having(R.AUXILIARY, R.OTHER)
+        unlabelled &= (self.head == self.index + 1) & self.feats.matches("VerbForm=Inf")[self.head]
+        self.relation[self.having(R.SUBJECT) & self.parents(unlabelled)[self.head]] = R.CAUSER
+        causative = self.first_child(self.having(R.CAUSATIVE) | unlabelled)
+        self.caused = causative != self.none
+        verbs = np.flatnonzero(self.caused)
+        moves = self.having(R.CAUSER, R.AUXILIARY, R.MARKER, R.ADVERB, R.NEGATION) & self.caused[self.head]
+        moves &= self.index < self.head
+        self.head[moves] = causative[self.head[moves]]
+        self.relation[self.having(R.CAUSER)] = R.SUBJECT
+        self.head[causative[verbs]], self.relation[causative[verbs]] = self.head[verbs], self.relation[verbs]
+        self.head[verbs], self.relation[verbs] = causative[verbs], R.OPEN_CLAUSE

@@ -24,10 +24,27 @@ class Words:
         tree, lemmas = self.tree, self.lemmas
         words = joined(lemmas, lemmas if tree.language.inflects_names else self.forms, self.names)
         words = words.scatter(self.aliased, lemmas.gather(self.aliased))
-        particle = tree.first_child(tree.having(R.PARTICLE) & tree.verb[tree.head] & ~tree.negator)
+        language, of_verb = tree.language, tree.verb[tree.head]
+        if not language.lexicon:  # Dutch treebanks have "op_bellen".
+            verbs = np.flatnonzero(tree.verb & tree.lemma.matches("._."))
+            words = words.scatter(verbs, words.gather(verbs).str.replace_all("_", ""))
+            # Spanish "se" has the lemma "él".
+            reflexives = np.flatnonzero(tree.feats.matches("Reflex=Yes") & tree.upos.among("PRON"))
+            words = words.scatter(reflexives, self.forms.gather(reflexives).str.to_lowercase())
+        if language.joins_light_verbs:
+            noun = tree.first_child(
+                tree.having(R.NAME) & of_verb & tree.upos.among("NOUN ADJ") & (tree.index < tree.head)
+            )
+            verbs = np.flatnonzero(noun != tree.none)
+            words = words.scatter(verbs, lemmas.gather(noun[verbs]) + " " + words.gather(verbs))
+        particles = tree.having(R.PARTICLE) & of_verb & ~tree.upos.among("PRON") & ~tree.lemma.among(language.negators)
+        particle = tree.first_child(particles)
         verbs = np.flatnonzero(particle != tree.none)
-        verb, small = lemmas.gather(verbs), lemmas.gather(particle[verbs]).str.to_lowercase()
-        return words.scatter(verbs, small + verb if tree.language.prefixes_particles else verb + " " + small)
+        verb, small = words.gather(verbs), lemmas.gather(particle[verbs]).str.to_lowercase()
+        whole = small + verb if language.particles == "before" else verb + " " + small
+        has_it = pl.select(pl.lit(verb).str.starts_with(pl.lit(small))).to_series()
+        has_it &= verb.str.len_chars() > small.str.len_chars() + 2
+        return words.scatter(verbs, whole if language.lexicon else verb.zip_with(has_it, whole))
 
     def spell_prepositions(self) -> pl.Series:
         tree, preposition = self.tree, self.tree.having(R.PREPOSITION)

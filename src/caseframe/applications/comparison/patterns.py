@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.events import IS_CLAUSE
 from caseframe.models.preferences.counts import MAX_FILLERS
 from caseframe.syntax.schemes import NOMINALS
 
-PATTERN = ["subject", "verb", "negated", "object", "preposition", "oblique"]
+PATTERN = ["subject", "verb", "negated", "object", "preposition", "oblique", "stance"]
 WORDS = [name for name in PATTERN if name != "negated"]
 EVENT_COLUMNS = ["sentence", "event", "predicate", "negated", "slot", "preposition", "argument", "argument_class"]
+EVENT_COLUMNS += ["stance", "predicate_class"]
 
 
 def patterns(events: pl.DataFrame) -> pl.DataFrame:
@@ -20,7 +22,7 @@ def patterns(events: pl.DataFrame) -> pl.DataFrame:
     early = pl.int_range(pl.len()).over("event") < MAX_FILLERS
     rows = events.filter(pl.col("argument_class").is_in(NOMINALS.split()), early)
     rows = rows.with_columns(verb=pl.col("predicate").str.to_lowercase(), argument=named)
-    common = ["unit", "sentence", "event", "verb", "negated"]
+    common = ["unit", "sentence", "event", "verb", "negated", "stance"]
     subjects = rows.filter(slot == "subject").select(*common, subject=argument)
     objects = rows.filter(slot == "object").select(*common, object=argument)
     both = subjects.join(objects.select("event", "object", denied="negated"), on="event")
@@ -36,7 +38,7 @@ def verbal_events(corpora: Iterable[Corpus], units: pl.DataFrame) -> Iterator[pl
     for number, corpus in enumerate(corpora):
         own = units.filter(corpus=number).select("sentence", "unit")
         for events in corpus.chunks("events", EVENT_COLUMNS):
-            if (events := events.filter(pl.col("slot") != "adjective")).height:
+            if (events := events.filter(IS_CLAUSE)).height:
                 start, last = own["sentence"].search_sorted(events["sentence"].gather([0, -1]))
                 yield events.join(own[start : last + 1], on="sentence", maintain_order="left")
 

@@ -33,13 +33,12 @@ UNSAID_CIRCUMSTANCE = 0.5
 OTHER_PREPOSITION = 0.85
 OTHER_MODIFIER = 0.3
 DOUBTFUL = 0.7
-OTHER_STANCE = 0.3
 # A noun that the text never has may be one of its nouns, if they are at least this alike.
 MIN_SIMILARITY = 0.6
 CORE = ("subject", "object", "complement")
 TIME_ENTITIES = ("DATE", "TIME")
 COLUMNS = "answer score text match frame document source line"
-FOUND_SCHEMA = schema(f"{COLUMNS} sentence guessed", score=pl.Float64, guessed=pl.List(pl.String))
+FOUND_SCHEMA = schema(f"{COLUMNS} sentence stance guessed", score=pl.Float64, guessed=pl.List(pl.String))
 
 Argument = dict[str, Any]
 
@@ -162,8 +161,7 @@ class Matcher:
             moved = next(iter(way.slots.values()), None)
             if not (way.frame in (None, first["frame"]) and way.needs in (None, *words) and moved in (None, *slots)):
                 continue
-            agrees = first["stance"] == "stated" or self.question.stance != "stated"
-            score, used, guessed = way.strength * (1 if agrees else OTHER_STANCE), [], []
+            score, used, guessed = way.strength, [], []
             for asked in self.given:
                 if way.absorbs and asked["slot"] == "object":
                     continue
@@ -194,11 +192,17 @@ class Matcher:
             arguments = with_misattached(arguments, mentions)
             arguments = arguments.filter(pl.col("phrase").is_in(self.paraphrases) | pl.col("verb").is_in(self.verbs))
             for _, event in itertools.groupby(arguments.iter_rows(named=True), lambda argument: argument["use"]):
-                for found, score, grounds, guessed in self.matches(list(event)):
-                    about = (found[name] for name in ("frame", "document", "source", "line", "sentence"))
+                for found, score, grounds, guessed in itertools.chain(*map(self.matches, variants(list(event)))):
+                    about = (found[name] for name in ("frame", "document", "source", "line", "sentence", "stance"))
                     rows.append((found["text"], round(score, 3), "", grounds, *about, guessed))
         table = pl.DataFrame(rows, FOUND_SCHEMA, orient="row")
         return table.with_columns(text=spell_sentences(text.tokens, table)), present
+
+
+def variants(event: list[Argument]) -> list[list[Argument]]:
+    """The arguments of each event that a verb tells of, without those that the sentence rejects."""
+    numbers = sorted({argument["variant"] for argument in event} - {None, -1}) or [0]
+    return list(filter(None, ([a for a in event if a["variant"] in (None, number)] for number in numbers)))
 
 
 def with_misattached(arguments: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
@@ -229,7 +233,12 @@ def ask(
     # If the text has the very noun, then another noun is another thing.
     needless = pl.col("guessed").list.set_intersection(sorted(set().union(*nouns))).list.len() > 0
     rows = pl.concat(tables).filter(~needless).sort("score", descending=True, maintain_order=True)
-    rows = rows.filter(pl.col("answer").str.to_lowercase().is_first_distinct()).select(COLUMNS.split())
+    agrees = (pl.col("stance") == "stated") | (asked.stance != "stated")
+    apart, rows = rows.filter(~agrees), rows.filter(agrees)
+    rows = rows.filter(pl.col("answer").str.to_lowercase().is_first_distinct()).select(*COLUMNS.split(), "stance")
     if rows.is_empty():
         log.info("No answer was found in the text.")
+    if apart.height:
+        first = "{stance}, in {source}, line {line}: {text}".format(**apart.row(0, named=True))
+        log.info(f"Left out {apart.height:,} match(es) that the text does not state as fact. The best is {first}")
     return frames.shown(rows[best(rows["score"].to_numpy(), top)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import polars as pl
@@ -146,6 +147,9 @@ def read_question(text: str, frames: Frames, reading: Reading) -> Question:
     asked = opening(tokens, wording)[0]
     spelt, token = statement(tokens, wording, frames.senses.table["verb"])
     annotation = annotate_text(spelt, replace(reading, language=reading.expected_language))
+    # Its stance is to be that of the event which it asks about.
+    unasked = annotation.tokens.with_columns(pl.col("form").replace("?", "."))
+    annotation = annotation.revised(partial(replace, tokens=unasked))
     arguments = with_phrases(framed_arguments(frames, annotation), annotation)
     if arguments.is_empty():
         raise CaseframeError(f"No verb with an argument was found in '{text}'. Put the question in another way.")

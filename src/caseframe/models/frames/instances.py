@@ -59,6 +59,8 @@ def find_uses(annotation: Annotation) -> PredicateInstances:
         .filter(pl.col("predicate").is_not_null() | pl.col("label").is_not_null())
         .with_columns(pl.col("predicate").fill_null(pl.col("lemma")), use=pl.int_range(pl.len()))
     )
+    nominal = (pl.col("predicate_class") == "NOUN") & pl.col("label").is_null()
+    verbs = verbs.with_columns(lemma=pl.when(nominal).then("predicate").otherwise("lemma"))
     verbs = verbs.with_columns(verb=plain_words(verbs["lemma"]), phrase=plain_words(verbs["predicate"]))
     forms = tokens.group_by("sentence").agg(forms="form")
     arguments = instances.join(verbs.select(*KEY, "use"), on=KEY, maintain_order="left")

@@ -19,6 +19,7 @@ from caseframe.models.srl.labellers import as_name
 from caseframe.models.srl.model import as_read
 
 MAX_VERBS = 10_000
+IS_VERB = pl.col("predicate_class") != "NOUN"
 
 
 def verb_probabilities(corpus: Corpus, budget: int) -> pl.Expr:
@@ -26,7 +27,7 @@ def verb_probabilities(corpus: Corpus, budget: int) -> pl.Expr:
 
     The rarest verbs of a large corpus are mostly slips of the tagger: below 10 uses in 20M tokens, they are left out.
     """
-    first_rows = corpus.scan("events").filter(pl.col("slot") != "adjective", pl.col("event").is_first_distinct())
+    first_rows = corpus.scan("events").filter(IS_VERB, pl.col("event").is_first_distinct())
     counts = first_rows.group_by("predicate").len("count").sort("predicate").collect(engine="streaming")
     counts = counts.filter(is_frequent(round(math.sqrt(counts["count"].sum()) / 150), MAX_VERBS))
     sizes = counts["count"].to_numpy().astype(float)
@@ -43,7 +44,7 @@ def draw_uses(corpus: Corpus, settings: FrameSettings, budget: int) -> Iterator[
 
     def predicates(chunk: Annotation) -> pl.DataFrame:
         marked = chunk.scan("tokens").drop_nulls("marks").select("sentence", predicate_token="token", probability=1.0)
-        found = chunk.scan("events").filter(pl.col("slot") != "adjective").select(*KEY, probability=probability)
+        found = chunk.scan("events").filter(IS_VERB).select(*KEY, probability=probability)
         return pl.concat([marked, found]).unique(KEY, keep="first", maintain_order=True).collect()
 
     for text, drawn in sample(corpus, predicates, settings.seed):

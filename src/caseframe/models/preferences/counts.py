@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.events import IS_CLAUSE
 from caseframe.errors import CaseframeError
 from caseframe.io.contents import names_tuples
 from caseframe.io.files import Format, Source
@@ -46,8 +47,9 @@ def tally_counts(tables: Iterable[pl.DataFrame]) -> Tally:
 
 
 def event_counts(corpus: Corpus) -> Iterator[pl.DataFrame]:
-    columns = ["event", "predicate", "slot", "preposition", "argument", "argument_class"]
-    return (table for events in corpus.chunks("events", columns) for table in event_tuples(events))
+    columns = ["event", "predicate", "slot", "preposition", "argument", "argument_class", "predicate_class"]
+    chunks = (events.filter(IS_CLAUSE.fill_null(True)) for events in corpus.chunks("events", columns))
+    return (table for events in chunks for table in event_tuples(events))
 
 
 def sample_counts(tally: Tally, seed: int = 0) -> pl.DataFrame:

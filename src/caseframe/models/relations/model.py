@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.reading import check_entities, each_annotation
+from caseframe.annotation.events import HAPPENED
+from caseframe.annotation.reading import check_entities, each_annotation, each_table
 from caseframe.annotation.tables import Annotation
 from caseframe.errors import CaseframeError
 from caseframe.io.files import Format, Inputs
@@ -38,6 +40,7 @@ MIN_CONFIDENCE = 0.5
 # However often one source repeats a fact, it may be the same slip each time.
 SURE = 0.9
 PARTS = ("", "_type", "_start", "_end")
+STANCE = ("stance", "negated")
 COLUMNS = "document sentence head cluster tail confidence phrase head_type tail_type text source line".split()
 
 
@@ -83,10 +86,12 @@ class Relations(Labelling):
             )
         return table
 
-    def table(self, annotation: Annotation) -> pl.DataFrame:
+    def table(self, annotation: Annotation, all_stances: bool = False) -> pl.DataFrame:
         text = annotation.only(annotation.pairs["sentence"])
         table = self.label_pairs(text).join(text.sentences, on="sentence", maintain_order="left")
-        return table.with_columns(phrase="link", text=spell_sentences(text.tokens, table)).select(*COLUMNS, *SPANS[1:])
+        table = table if all_stances else table.filter(HAPPENED)
+        table = table.with_columns(phrase="link", text=spell_sentences(text.tokens, table))
+        return table.select(*COLUMNS, *SPANS[1:], *STANCE * all_stances)
 
     def parsing(self, reading: Reading | None) -> Reading:
         return replace(super().parsing(reading), entities=True)
@@ -100,17 +105,23 @@ class Relations(Labelling):
         for first, (chunk, table) in each_annotation(files, reading, lambda a: (a.chunk, self.table(a)), marked=False):
             yield from json_lines(chunk, table.with_columns(pl.col("sentence") + first))
 
-    def facts(self, inputs: Inputs | None = None, *, reading: Reading | None = None) -> pl.DataFrame:
-        """Each `head`, `relation` and `tail` once, the surest first: those of some files, or of the model's corpus."""
-        return self.located_facts(inputs, reading).drop(SPANS)
+    def facts(
+        self, inputs: Inputs | None = None, *, reading: Reading | None = None, all_stances: bool = False
+    ) -> pl.DataFrame:
+        """Each `head`, `relation` and `tail` once, the surest first: those of some files, or of the model's corpus.
 
-    def located_facts(self, inputs: Inputs | None = None, reading: Reading | None = None) -> pl.DataFrame:
+        With `all_stances`, what is negated, denied or only possible is listed too, in rows of its own.
+        """
+        return self.located_facts(inputs, reading, all_stances).drop(SPANS)
+
+    def located_facts(
+        self, inputs: Inputs | None = None, reading: Reading | None = None, all_stances: bool = False
+    ) -> pl.DataFrame:
         """With the `SPANS` of each one's example."""
-        if inputs is not None:
-            return gather_facts(self.tables(*self.find_input(inputs, reading)))
-        if self.corpus is None:
+        text, reading = (self.corpus, self.parsing(reading)) if inputs is None else self.find_input(inputs, reading)
+        if text is None:
             raise CaseframeError("This model is kept without its corpus. Name the files to take facts from.")
-        return gather_facts(self.tables(self.corpus, self.parsing(reading)))
+        return gather_facts(each_table(text, reading, partial(self.table, all_stances=all_stances), marked=False))
 
     def show(self, name: str | None = None, *, top: int | None = 20) -> pl.DataFrame:
         """The largest relations, or those with `name` in their names or phrases, with their types and pairs.
@@ -165,9 +176,10 @@ def json_lines(chunk: Sequence[Piece], table: pl.DataFrame) -> Iterator[str]:
 
 def gather_facts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """A fact's confidence is the noisy-OR over its sentences. It comes with the best of them."""
-    about, key = ("source", "line", "document", "phrase", "text", *SPANS), ("head", "relation", "tail")
+    about = ("source", "line", "document", "phrase", "text", *SPANS)
     rows = pl.concat(table.drop_nulls("cluster") for table in tables).rename({"cluster": "relation"})
     rows = rows.sort(-pl.col("confidence"), pl.col("text").str.len_chars(), maintain_order=True)
+    key = ["head", "relation", "tail", *(name for name in STANCE if name in rows)]
     noisy_or = 1 - (1 - SURE * pl.col("confidence")).product()
     facts = rows.group_by(key, maintain_order=True).agg(
         noisy_or.round(3).alias("confidence"), pl.len().alias("count"), pl.col(about).first()

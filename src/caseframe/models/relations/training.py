@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.events import HAPPENED
 from caseframe.annotation.reading import IS_OWN
 from caseframe.annotation.sampling import sample
 from caseframe.annotation.tables import Annotation
@@ -42,7 +43,12 @@ LABEL_WEIGHT = 3
 
 def draw_pairs(corpus: Corpus, share: float, seed: int) -> Iterator[Annotation]:
     def sentences(chunk: Annotation) -> pl.DataFrame:
-        return chunk.scan("pairs").select(pl.col("sentence").unique(maintain_order=True), probability=share).collect()
+        return (
+            chunk.scan("pairs")
+            .filter(HAPPENED)
+            .select(pl.col("sentence").unique(maintain_order=True), probability=share)
+            .collect()
+        )
 
     return (text for text, _ in sample(corpus, sentences, seed))
 
@@ -124,7 +130,7 @@ def has_given(pairs: pl.DataFrame) -> bool:
 def train_relations(
     corpus: Corpus, settings: RelationSettings, start: Relations | None = None, labelled: Annotation | None = None
 ) -> Relations | None:
-    if not (total := corpus.scan("pairs").select(pl.len()).collect().item()):
+    if not (total := corpus.scan("pairs").filter(HAPPENED).select(pl.len()).collect().item()):
         log.info(
             "No relations were learnt: the corpus has no linked entities. In CoNLL-U they need NER= in MISC, "
             "and a model's folder has them only if it was learnt with relations."
@@ -135,7 +141,9 @@ def train_relations(
     share = min(1.0, (MAX_PAIRS_WITH_VECTORS if settings.pretrained else MAX_PAIRS) / total)
     parts = itertools.chain(draw_pairs(corpus, share, settings.seed), [labelled] if labelled else [])
     text = Annotation.concat(parts, PAIR_TABLES)
-    pairs = text.pairs.filter(IS_OWN | pl.col("label").is_not_null()).with_columns(pl.when(~IS_OWN).then("label"))
+    pairs = text.pairs.filter(HAPPENED, IS_OWN | pl.col("label").is_not_null()).with_columns(
+        pl.when(~IS_OWN).then("label")
+    )
     size = pairs.filter(IS_OWN).height
     log.info(f"Training relations ({settings.method}) on {size:,} pairs" + f" of {total:,}" * (share < 1) + ".")
     fields, embedding, vectors = read_fields(pairs, text.tokens), None, np.zeros((len(pairs), 0), np.float32)

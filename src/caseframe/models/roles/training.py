@@ -45,8 +45,9 @@ def train_roles(
     del task, own
 
     def every_argument() -> Iterator[pl.DataFrame]:
+        is_verb = (pl.col("predicate_class") != "NOUN") | pl.col("label").is_not_null()
         for batch in corpus.batches():
-            table = apply(labellers, instances([batch])).join(batch.lengths(), on="sentence")
+            table = apply(labellers, instances([batch]).filter(is_verb)).join(batch.lengths(), on="sentence")
             yield table.with_columns(verb=pl.col("predicate").str.to_lowercase(), weight=1.0)
 
     summary = summarise(every_argument(), corpus.forms)

@@ -19,18 +19,18 @@ from caseframe.models.packing import Packer, Unpacker
 from caseframe.models.srl.columns import layout_of, with_roles
 from caseframe.models.srl.priors import NONE
 from caseframe.models.srl.summary import NO_SUMMARY, Summary
-from caseframe.syntax.languages import LANGUAGES
 
 Names = Mapping[str, str]
+WITH_PRIORS = ("en", "de")
 
 
 def default_priors(language: str | None) -> str:
-    return language if language and language in LANGUAGES else NONE
+    return language if language and language in WITH_PRIORS else NONE
 
 
 def as_read(annotation: Annotation, priors: str | None, language: str | None) -> Annotation:
     """Without priors, no list of words is used, even where the language has some."""
-    return annotation.revised(neutral=True) if priors == NONE and language in LANGUAGES else annotation
+    return annotation.revised(neutral=True) if priors == NONE and language in WITH_PRIORS else annotation
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

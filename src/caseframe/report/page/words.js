@@ -7,6 +7,7 @@ const wordChip = (word, verb, attributes) => h(ownerOf(word, verb) == null ? "sp
 const detailsOf = async owner => (await block(`words-${Math.floor(owner / index.block[0])}`))[owner % index.block[0]];
 
 function slotTitle(slot, governs, word) {
+  if (slot.endsWith("?")) return `${slotTitle(slot.slice(0, -1), governs, word)} (negated, or not stated as fact)`;
   if (slot[0] !== " ") return governs ? `${slot}s of ${word}` : `${word} as ${slot} of`;
   return governs ? `${word}${slot.trimEnd()} …` : `…${slot.trimEnd()} ${word}`;
 }

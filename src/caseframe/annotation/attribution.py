@@ -1,0 +1,59 @@
+"""Who says so: the subject of *said that*, the speaker of a quotation, or the source after *according to*."""
+
+import numpy as np
+
+from caseframe.annotation.clauses import Clauses
+from caseframe.io.sentences import NEW_PARAGRAPH
+from caseframe.syntax.schemes import Relation as R
+from caseframe.syntax.tree import Column, Mask, Tokens, Tree
+
+
+def find_sources(clauses: Clauses, doer: Tokens, quoted: Mask, paragraph: np.ndarray) -> Tokens:
+    """For each token, the one that it is according to, or `tree.none`. `doer` has each verb's subject."""
+    tree, words = clauses.tree, clauses.tree.language.stance
+    telling = clauses.predicate & tree.lemma.among(f"{words.reporting} {tree.language.speaking}")
+    holding = telling | (tree.lemma.among(f"{words.doubting} {words.denying}") & ~tree.lemma.among(words.factives))
+    # "It seems that" has no source.
+    doer = np.where(tree.lemma.among(tree.language.clefts)[doer], tree.none, doer)
+    source = np.where(tree.having(R.CLAUSE) & holding[tree.head], doer[tree.head], tree.none)
+    # "The mill, she said, was sold".
+    aside = tree.first_child(telling & tree.having(R.PARATAXIS) & ~tree.governs(R.CLAUSE))
+    cited = tree.first_child(tree.form.among(words.according)[tree.preposition] & ~clauses.predicate)
+    source = np.where(cited != tree.none, cited, np.where(aside != tree.none, doer[aside], source))
+    # The narrator says who spoke.
+    source = source[tree.climb((source == tree.none) & ~(telling & tree.having(R.PARATAXIS)))]
+    if not quoted.any():
+        return source
+    speech = telling & ~quoted & (doer != tree.none) & (tree.animate[doer] | (not tree.language.lexicon))
+    before, after = tree.previous(speech), tree.following(speech)
+    before, after = (np.where(paragraph[verb] == paragraph, verb, tree.none) for verb in (before, after))
+    # The verb must lead up to a quotation, or follow on one.
+    leads = quoted[tree.following(quoted | tree.starts)] | np.roll(quoted, 1)
+    follows = quoted[tree.previous(quoted | tree.form.among(". ! ?"))]
+    beside = leads | follows
+    before, after = (np.where(beside[verb], verb, tree.none) for verb in (before, after))
+    narrated = np.cumsum(~quoted)
+    nearer = (before == tree.none) | (
+        (after != tree.none) & (narrated[after] - narrated <= narrated - narrated[before])
+    )
+    speaker = doer[np.where(nearer, after, before)]
+    return np.where(quoted & ((source == tree.none) | ~quoted[source]) & (speaker != tree.none), speaker, source)
+
+
+def find_quotations(tree: Tree) -> tuple[Mask, np.ndarray]:
+    """The tokens in quotation marks, and the number of each token's paragraph, or its sentence if none is marked."""
+    opens = Column(tree.tokens["misc"]).matches(NEW_PARAGRAPH)
+    opens = opens | (tree.starts & ~np.maximum.accumulate(opens)) | (tree.index == tree.none)
+    paragraph = np.cumsum(opens)
+    straight = tree.form.among('"')
+    count = np.cumsum(straight)
+    odd = (count - (count - straight)[np.flatnonzero(opens)][paragraph - 1]) % 2 == 1
+    single = tree.form.among("' ‘ ’") & tree.xpos.among("`` ''")
+    opening = (
+        tree.form.among("“ „ « `` ‘") | (straight & odd) | (single & tree.xpos.among("``") & ~tree.form.among("’"))
+    )
+    closing = (tree.form.among("” » ''") | straight | single) & ~opening
+    # Inner quotations have the other kind of mark, and do not end the outer one.
+    outer = ~(single | tree.form.among("‘")) | ~np.isin(paragraph, paragraph[opening & ~single & ~tree.form.among("‘")])
+    last = tree.previous(((opening | closing) & outer) | opens)
+    return (opening & outer)[last] & ~opens, paragraph

@@ -1,0 +1,30 @@
+"""An argument's own words: its head, with what stands before it and the rest of its name."""
+
+import numpy as np
+import polars as pl
+
+from caseframe.io.quoting import WRITTEN
+from caseframe.syntax.schemes import Relation as R
+from caseframe.syntax.tree import Tokens, Tree
+
+MAX_TOKENS = 16
+
+
+def spell_phrases(tree: Tree, names: Tokens, referent: Tokens, heads: Tokens) -> pl.Series:
+    """As written. A quantifier is part of the phrase that it stands for: *a number of students*."""
+    inside = ~tree.having(R.PREPOSITION, R.MARKER, R.COORDINATOR, R.NEGATION) & ~tree.upos.among("PUNCT")
+    inside &= (tree.index < tree.head) & ~(tree.verb & ~tree.having(R.ADJECTIVE))[tree.head] & (tree.head != tree.none)
+    whole = tree.climb(inside | (names != tree.index))
+    first, last = tree.index.copy(), tree.index.copy()
+    members = np.flatnonzero(whole != tree.index)
+    np.minimum.at(first, whole[members], members)
+    np.maximum.at(last, whole[members], members)
+    quantifiers = np.flatnonzero((referent > tree.index) & (referent != tree.none))
+    np.minimum.at(first, referent[quantifiers], first[quantifiers])
+    written = tree.tokens.select(WRITTEN).to_series()
+    text, ends = written.str.join("").item(), np.append(0, written.str.len_chars().cum_sum().to_numpy())
+    starts, stops = ends[first[heads].clip(heads - MAX_TOKENS)], ends[last[heads].clip(max=heads + MAX_TOKENS) + 1]
+    phrases = pl.Series([text[a:b] for a, b in zip(starts.tolist(), stops.tolist(), strict=True)], dtype=pl.String)
+    # What was cleaned away after the last word, such as a link's address, is no part of it.
+    phrases = phrases.str.replace_all(r"\]\(.*|</?\w[^<>]*>|\[\d.*|[*`]|\b_|_\b", "").str.strip_chars()
+    return phrases.zip_with(phrases != "", tree.get("form", heads))

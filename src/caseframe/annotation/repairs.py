@@ -1,0 +1,91 @@
+"""Mending what a parser gets wrong in the same way each time. Each repair changes the tree in place."""
+
+import numpy as np
+
+from caseframe.syntax.schemes import Relation as R
+from caseframe.syntax.tree import Mask, Tree
+
+SUBJECTS = (R.SUBJECT, R.PASSIVE_SUBJECT)
+AUXILIARIES = (R.AUXILIARY, R.PASSIVE_AUXILIARY)
+# A verb that has an object this often is passive in a headline that gives it none.
+MIN_TRANSITIVITY = 0.75
+# Beside a full stop it must be this sure.
+MIN_TRANSITIVITY_IN_PROSE = 0.9
+
+
+def repair(tree: Tree) -> None:
+    """These are for spaCy's English. A treebank's trees are taken as they are."""
+    for mend in (
+        (contracted_perfects, inverted_speakers, headline_passives, passive_questions, clefts)
+        if tree.is_automatic
+        else ()
+    ):
+        mend(tree)
+
+
+def contracted_perfects(tree: Tree) -> None:
+    """*She's bought a horse* and *he's gone* are not passive, and in *she'd bought* there is no modal."""
+    active = tree.governs(R.OBJECT) | tree.lemma.among(tree.language.intransitives)
+    perfect = tree.form.among("'s ’s") & tree.having(R.PASSIVE_AUXILIARY) & active[tree.head]
+    perfect &= ~tree.governs(R.AGENT)[tree.head]
+    tree.relation[tree.having(R.PASSIVE_SUBJECT) & tree.parents(perfect)[tree.head]] = R.SUBJECT
+    tree.relation[perfect] = R.AUXILIARY
+    had = tree.form.among("'d ’d") & tree.having(R.AUXILIARY)
+    had &= tree.xpos.among("VBN VBD")[tree.following(tree.verb)]
+    tree.not_modal |= had
+
+
+def inverted_speakers(tree: Tree) -> None:
+    """In *“Stop!” cried the captain*, the captain is the subject, and nothing in the quotation is."""
+    after_quotation = np.roll(tree.xpos.among("''") | tree.form.among("\" ” ’ ' ! ?"), 1)
+    after_quotation |= np.roll(tree.form.among(","), 1) & np.roll(tree.form.among("\" ” ’ '"), 2)
+    verbs = after_quotation & tree.verb & tree.lemma.among(tree.language.speaking) & tree.xpos.among("VBD VBN VBZ")
+    if not verbs.any():
+        return
+    nominal = tree.upos.among("NOUN PROPN PRON") & ~tree.having(R.NAME, R.POSSESSOR) & (tree.preposition == tree.none)
+    speaker = tree.first_child(nominal & verbs[tree.head] & (tree.index > tree.head))
+    verbs &= (speaker != tree.none) & (speaker < tree.following(tree.upos.among("PUNCT") & ~tree.form.among("-")))
+    # In *the sign “Stop” warned the driver*, the subject stands before the quotation.
+    opening = tree.previous(tree.xpos.among("``"))[tree.head]
+    verbs &= ~tree.parents(tree.having(*SUBJECTS) & (tree.index < opening) & (opening != tree.none))
+    tree.relation[tree.having(*SUBJECTS) & verbs[tree.head] & (tree.index < tree.head)] = R.OTHER
+    tree.relation[speaker[verbs]] = R.SUBJECT
+    tree.relation[verbs] = R.PARATAXIS
+
+
+def headline_passives(tree: Tree) -> None:
+    """*Woman robbed at bus stop*: a headline leaves out *was*, and its articles and full stop too."""
+    bare = tree.xpos.among("VBD VBN") & tree.verb & (tree.head == tree.none)
+    bare &= ~tree.governs(*AUXILIARIES, R.OBJECT, R.CLAUSE, R.OPEN_CLAUSE)
+    subject = tree.first_child(tree.having(R.SUBJECT))
+    if not (bare := bare & tree.upos.among("NOUN PROPN")[subject] & (subject < tree.index)).any():
+        return
+    terse = ~tree.in_sentence(tree.lemma.among(tree.language.articles) | tree.form.among('" “ ”'))
+    unstopped = ~tree.in_sentence(tree.form.among(". ! ? ; :"))
+    lone_noun: Mask = tree.xpos.among("NN")[subject] & ~tree.governs(R.DETERMINER, R.POSSESSOR)[subject]
+    sure = tree.transitivity >= np.where(unstopped, MIN_TRANSITIVITY, MIN_TRANSITIVITY_IN_PROSE)
+    headline = bare & np.where(unstopped, terse | (tree.transitivity >= MIN_TRANSITIVITY_IN_PROSE), terse & lone_noun)
+    tree.relation[subject[headline & sure]] = R.PASSIVE_SUBJECT
+    # *Man drowned in river* may be either, so the man gets no row.
+    doubtful = headline & ~sure & terse & lone_noun & unstopped & (tree.transitivity >= 0.5)
+    tree.relation[subject[doubtful]] = R.OTHER
+
+
+def passive_questions(tree: Tree) -> None:
+    """In *was Peter born in Dublin?*, the parser may take *born* to describe Peter."""
+    empty = tree.upos.among("AUX") & ~tree.governs(R.COMPLEMENT, R.OBLIQUE, R.EXPLETIVE, R.CLAUSE)
+    subject = tree.having(R.SUBJECT) & empty[tree.head] & (tree.index > tree.head)
+    verbs = np.flatnonzero(tree.having(R.NOUN_CLAUSE) & tree.xpos.among("VBN") & subject[tree.head])
+    subjects = tree.head[verbs]
+    auxiliaries = tree.head[subjects]
+    tree.head[verbs], tree.relation[verbs] = tree.head[auxiliaries], tree.relation[auxiliaries]
+    tree.head[subjects], tree.relation[subjects] = verbs, R.PASSIVE_SUBJECT
+    tree.head[auxiliaries], tree.relation[auxiliaries] = verbs, R.PASSIVE_AUXILIARY
+
+
+def clefts(tree: Tree) -> None:
+    """In *it was Tom who left*, the clause belongs to Tom."""
+    focus = tree.first_child(tree.having(R.COMPLEMENT) & tree.upos.among("NOUN PROPN PRON"))[tree.head]
+    clause = tree.having(R.CLAUSE, R.ADVERBIAL_CLAUSE, R.RELATIVE_CLAUSE) & tree.cleft[tree.head] & (focus < tree.index)
+    clause &= tree.parents(tree.xpos.among("WP WDT") & tree.lemma.among(tree.language.relatives))
+    tree.head[clause], tree.relation[clause] = focus[clause], R.RELATIVE_CLAUSE
