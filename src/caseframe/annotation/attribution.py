@@ -5,7 +5,7 @@ import numpy as np
 from caseframe.annotation.clauses import Clauses
 from caseframe.io.sentences import NEW_PARAGRAPH
 from caseframe.syntax.schemes import Relation as R
-from caseframe.syntax.tree import Column, Mask, Tokens, Tree
+from caseframe.syntax.tree import Mask, Tokens, Tree
 
 
 def find_sources(clauses: Clauses, doer: Tokens, quoted: Mask, paragraph: np.ndarray) -> Tokens:
@@ -42,7 +42,8 @@ def find_sources(clauses: Clauses, doer: Tokens, quoted: Mask, paragraph: np.nda
 
 def find_quotations(tree: Tree) -> tuple[Mask, np.ndarray]:
     """The tokens in quotation marks, and the number of each token's paragraph, or its sentence if none is marked."""
-    opens = Column(tree.tokens["misc"]).matches(NEW_PARAGRAPH)
+    opens, firsts = np.zeros_like(tree.starts), np.flatnonzero(tree.starts[:-1])
+    opens[firsts] = tree.get("misc", firsts).str.contains(NEW_PARAGRAPH, literal=True).to_numpy()
     opens = opens | (tree.starts & ~np.maximum.accumulate(opens)) | (tree.index == tree.none)
     paragraph = np.cumsum(opens)
     straight = tree.form.among('"')

@@ -8,6 +8,8 @@ from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Tokens, Tree
 
 MAX_TOKENS = 16
+# What was cleaned away around the words, such as a link's address, is no part of them.
+MARKUP = r"\]\(.*|</?\w[^<>]*>|\[\d.*|[*`\[]|\b_|_\b"
 
 
 def spell_phrases(tree: Tree, names: Tokens, referent: Tokens, heads: Tokens) -> pl.Series:
@@ -21,10 +23,13 @@ def spell_phrases(tree: Tree, names: Tokens, referent: Tokens, heads: Tokens) ->
     np.maximum.at(last, whole[members], members)
     quantifiers = np.flatnonzero((referent > tree.index) & (referent != tree.none))
     np.minimum.at(first, referent[quantifiers], first[quantifiers])
-    written = tree.tokens.select(WRITTEN).to_series()
-    text, ends = written.str.join("").item(), np.append(0, written.str.len_chars().cum_sum().to_numpy())
-    starts, stops = ends[first[heads].clip(heads - MAX_TOKENS)], ends[last[heads].clip(max=heads + MAX_TOKENS) + 1]
-    phrases = pl.Series([text[a:b] for a, b in zip(starts.tolist(), stops.tolist(), strict=True)], dtype=pl.String)
-    # What was cleaned away after the last word, such as a link's address, is no part of it.
-    phrases = phrases.str.replace_all(r"\]\(.*|</?\w[^<>]*>|\[\d.*|[*`]|\b_|_\b", "").str.strip_chars()
+    first, last = first[heads].clip(heads - MAX_TOKENS), last[heads].clip(max=heads + MAX_TOKENS)
+    written, sizes = tree.tokens.select(WRITTEN).to_series(), last - first + 1
+    phrases = written.gather(first)
+    for step in range(1, sizes.max(initial=0)):
+        longer = np.flatnonzero(sizes > step)
+        phrases = phrases.scatter(longer, phrases.gather(longer) + written.gather(first[longer] + step))
+    if tree.tokens["start"].count():
+        phrases = phrases.str.replace_all(MARKUP, "")
+    phrases = phrases.str.strip_chars()
     return phrases.zip_with(phrases != "", tree.get("form", heads))

@@ -11,7 +11,7 @@ from caseframe.io.sentences import Piece
 from caseframe.io.skipping import pieces_or_fault, refusing
 
 # A few seconds of parsing, or a fraction of a second of reading.
-TEXT_CHARACTERS = 100_000
+TEXT_CHARACTERS = 90_000
 CONLLU_CHARACTERS = 3_000_000
 
 Chunk = list[Piece]

@@ -1,16 +1,32 @@
 """Compiling with JAX, which is imported on first use."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cache, partial
 from typing import Any
 
 from caseframe.errors import CaseframeError
+from caseframe.io.pipelines import cache_folder
 
 # The operations here are too small to gain from being shared among threads, or handed to a library.
 CPU_OPTIONS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_cpu_prefer_vector_width": 512}
 # On a GPU, scatter-add gives another sum each time unless it is asked not to.
 GPU_OPTIONS = {"xla_gpu_deterministic_ops": True}
+MAX_CACHE_BYTES = 200_000_000
+MIN_CACHED_SECONDS = 0.05
+
+
+@cache
+def keep_compiled() -> None:
+    """Small training is mostly compiling, so that is kept for later runs, unless the user has a cache of their own."""
+    import jax
+
+    if jax.config.jax_compilation_cache_dir is None:
+        with suppress(OSError):
+            (folder := cache_folder() / "compiled").mkdir(mode=0o700, parents=True, exist_ok=True)
+            jax.config.update("jax_compilation_cache_dir", str(folder))
+            jax.config.update("jax_compilation_cache_max_size", MAX_CACHE_BYTES)
+            jax.config.update("jax_persistent_cache_min_compile_time_secs", MIN_CACHED_SECONDS)
 
 
 def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any) -> Callable[..., Any]:
@@ -20,6 +36,7 @@ def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any
     """
     import jax
 
+    keep_compiled()
     skipped = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner" + ",tree_reduction_rewriter" * fuse_sums}
     return jax.jit(function, compiler_options=CPU_OPTIONS | GPU_OPTIONS | skipped, **options)
 

@@ -26,6 +26,8 @@ from caseframe.progress import progress
 Arrays = Mapping[str, Any]
 # A call into compiled code pays for fresh working memory, so each call makes several steps.
 STEPS_IN_CALL = 16
+# A table is given at least so many rows, or numbers.
+SMALL_ROWS, SMALL_NUMBERS = 32_768, 1_000_000
 PATIENCE = 2
 MIN_GAIN = 0.002
 LBFGS_ITERATIONS = 3
@@ -72,8 +74,9 @@ class Trainer:
     def __init__(self, loss: Loss, parameters: Parameters, optimiser: Optimiser, *, lbfgs: bool = False) -> None:
         self.loss, self.optimiser = loss, optimiser
         self.update = lbfgs_step if lbfgs else adagrad_step
-        learnt = {name: table for name, table in parameters.tables.items() if name not in optimiser.frozen}
-        self.frozen = {name: jax.device_put(parameters.tables[name]) for name in optimiser.frozen}
+        self.sizes = {name: len(table) for name, table in parameters.tables.items()}
+        learnt = {name: rounded_up(table) for name, table in parameters.tables.items()}
+        self.frozen = {name: jax.device_put(learnt.pop(name)) for name in optimiser.frozen}
         squares = {name: np.full(len(table), 0.01, np.float32) for name, table in learnt.items()}
         for name in optimiser.padded:
             squares[name][0] = np.inf
@@ -107,7 +110,13 @@ class Trainer:
         learnt: Parameters = jax.tree.map(np.array, self.state.parameters)
         if not all(np.isfinite(array).all() for array in jax.tree.leaves(learnt)):
             raise CaseframeError("Training diverged. Try another --seed or --method.")
-        return learnt
+        return learnt._replace(tables={name: own[: self.sizes[name]].copy() for name, own in learnt.tables.items()})
+
+
+def rounded_up(table: np.ndarray) -> np.ndarray:
+    """With spare rows, if those cost little. Small corpora then have one shape, which is compiled once for all."""
+    rows = max(len(table), min(SMALL_ROWS, SMALL_NUMBERS // max(1, table[0].size)))
+    return np.concatenate([table, np.zeros((rows - len(table), *table.shape[1:]), table.dtype)])
 
 
 def add_to_rows(table: Array, rows: Array, values: Array) -> Array:

@@ -26,7 +26,6 @@ from caseframe.learning.reconstruction import OFFSETS, Reconstruction, group_num
 
 UNLABELLED = -1
 MAX_FOR_OFFSETS = 100_000
-SPARE_NUMBERS = 300_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,16 +125,10 @@ def encode(model: Reconstruction, table: pl.DataFrame, prior: np.ndarray, labels
     return Batch(rows, data)
 
 
-def rounded_up(table: np.ndarray) -> np.ndarray:
-    """With spare rows, if those cost little. A small corpus's rounds then have one shape, and are compiled once."""
-    rows = max(len(table), SPARE_NUMBERS // max(1, table[0].size))
-    return np.concatenate([table, np.zeros((rows - len(table), *table.shape[1:]), table.dtype)])
-
-
 def make_trainer(
     objective: Objective, model: Reconstruction, schedule: Schedule, padded: tuple[str, ...] = ()
 ) -> Trainer:
-    tables = {name: rounded_up(model.weights[name]) for name in model.vocabularies}
+    tables = {name: model.weights[name] for name in model.vocabularies}
     dense = {name: array for name, array in model.weights.items() if name not in model.vocabularies}
     frozen = (VECTORS,) * (VECTORS in tables)
     optimiser = Optimiser(
@@ -179,7 +172,6 @@ def train_parts(
     size = min(schedule.batch, 2 ** math.floor(math.log2(max(table.height / 16, 32))))
     fit(trainer, lambda _: list(draw_batches(rows, data, size, random)), None, schedule.passes)
     tables, dense = trainer.parameters()
-    tables = {name: learnt[: len(model.weights[name])].copy() for name, learnt in tables.items()}
     for learnt in tables.values():
         learnt[0] = 0  # Rare features shared this row, and unseen ones will: it must say nothing.
     return replace(model, weights={**model.weights, **tables, **dense})

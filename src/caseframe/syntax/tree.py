@@ -5,6 +5,7 @@ Every array has one place more than there are tokens. That place, `Tree.none`, s
 token", so a look-up such as `head[head]` needs no special case for a root.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -18,45 +19,51 @@ from caseframe.syntax.schemes import Relation as R
 
 Mask = NDArray[np.bool_]
 Tokens = NDArray[np.intp]
+MAX_COMPARED = 12
 KINDS = ("", "person", "group", "time", "quantity")
 
 
-def coded(strings: pl.Series) -> tuple[Tokens, pl.Series]:
+def coded(strings: pl.Series) -> tuple[NDArray[np.uint32], pl.Series]:
     """Each string's place among the distinct ones, with one more place for no token, and those."""
-    categories = pl.Categories.random()
-    codes = strings.cast(pl.Categorical(categories))
-    distinct = categories.to_series()
-    return np.concatenate([codes.to_physical().to_numpy(), [len(distinct)]], dtype=np.intp), distinct
+    rows = strings.rename("value").to_frame().with_row_index()
+    first = rows.select(pl.col("index").first().over("value")).to_series().to_numpy()
+    distinct = np.flatnonzero(first == rows["index"].to_numpy())
+    places = np.empty(len(first), np.uint32)
+    places[distinct] = np.arange(len(distinct))
+    return np.append(places.take(first), np.uint32(len(distinct))), strings.gather(distinct)
 
 
 class Column:
     """A column of strings, stored as codes so that each test runs once for each distinct value."""
 
     def __init__(self, strings: pl.Series, *, lower: bool = False) -> None:
-        self.codes, self.values = coded(strings)
+        codes, self.values = coded(strings)
         if lower:
             merged, self.values = coded(self.values.str.to_lowercase())
-            self.codes = merged[self.codes]
-        self.index: dict[str, int] | None = None
+            codes = merged.take(codes)
+        self.codes, self.short = codes.astype(np.intp), codes.astype(np.min_scalar_type(len(self.values)))
+        self.places: dict[str, int] = {}
 
-    @property
-    def places(self) -> dict[str, int]:
-        self.index = self.index or dict(zip(self.values.to_list(), range(len(self.values)), strict=True))
-        return self.index
-
-    def spread(self, by_value: Mask) -> Mask:
-        return np.append(by_value, False).take(self.codes) if by_value.any() else np.zeros(len(self.codes), bool)
+    def having(self, places: Collection[int]) -> Mask:
+        """Comparing short codes a few times is far quicker than looking each one up."""
+        if len(places) > MAX_COMPARED:
+            by_value = np.zeros(len(self.values) + 1, bool)
+            by_value[list(places)] = True
+            return by_value.take(self.codes)
+        mask = np.zeros(len(self.codes), bool)
+        for place in places:
+            mask |= self.short == place
+        return mask
 
     def among(self, words: str) -> Mask:
-        by_value = np.zeros(len(self.values), bool)
-        by_value[[self.places[word] for word in words.split() if word in self.places]] = True
-        return self.spread(by_value)
+        self.places = self.places or dict(zip(self.values.to_list(), range(len(self.values)), strict=True))
+        return self.having({self.places[word] for word in words.split() if word in self.places})
 
     def look_up(self, keys: pl.Series, values: pl.Series, default: Any) -> np.ndarray:
         return np.append(self.values.replace_strict(keys, values, default=default).to_numpy(), default).take(self.codes)
 
     def matches(self, pattern: str) -> Mask:
-        return self.spread(self.values.str.contains(pattern).to_numpy())
+        return self.having(self.values.str.contains(pattern).arg_true().to_list())
 
 
 def follow(pointer: Tokens) -> Tokens:
@@ -144,8 +151,10 @@ class Tree:
         """From each token, go to the head for as long as the token is in the mask."""
         pointer, moving = self.index.copy(), np.flatnonzero(upward)
         pointer[moving] = (self.head if head is None else head)[moving]
-        while len(moving := moving[pointer[pointer[moving]] != pointer[moving]]):
-            pointer[moving] = pointer[pointer[moving]]
+        while len(moving):
+            further = pointer.take(reached := pointer.take(moving))
+            pointer[moving] = further
+            moving = moving.compress(further != reached)
         return pointer
 
     def in_sentence(self, mask: Mask) -> Mask:
