@@ -60,6 +60,7 @@ OF_THE_CORPUS = {
 
 
 def assert_as_stored(found, name):
+    found = found.drop("stance", strict=False)
     stored = pl.read_csv(WHOLE / "results" / f"{name}.tsv", separator="\t", schema=found.schema)
     assert stored.height
     assert_frame_equal(found, stored, abs_tol=1e-3)

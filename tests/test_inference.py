@@ -98,7 +98,7 @@ def test_a_learnt_corpus_is_asked_in_place(english, command, tmp_path):
     (tmp_path / "book.txt").unlink()
     _, first, *_ = command("ask", "Who bought the mill?", "book").stdout.splitlines()
     assert first.startswith("Brandt\t")
-    assert first.endswith("book.txt\t61")
+    assert first.endswith("book.txt\t61\tstated")
     assert len(command("ask", "Who stole the bell?", "book").stdout.splitlines()) == 1
 
 

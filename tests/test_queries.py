@@ -80,6 +80,7 @@ def test_frequencies_agree_with_a_plain_count_of_the_events(sample, tmp_path):
     (tmp_path / "a.conllu").write_text(sample.read_text() + lists * 2)
     model = caseframe.learn(tmp_path / "a.conllu", preferences=QUICK)
     events = model.corpus.scan("events").filter(pl.col("argument_class").is_in(["NOUN", "PROPN", "PRON"])).collect()
+    events = events.filter(predicate_class="VERB")
     for slots in (["subject"], ["object"], ["oblique"], ["subject", "object"], ["object", "oblique"]):
         counts = Counter(
             (event["predicate"][0], *words)

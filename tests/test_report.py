@@ -93,9 +93,10 @@ def test_from_a_typed_form_to_its_sentence_by_keyboard(visit):
 
 def test_a_sketch_has_the_counts_dice_and_scores_of_the_model(folder):
     model = caseframe.load(folder)
-    events = model.corpus.scan("events").collect()
+    every = model.corpus.scan("events").filter(predicate_class="VERB").collect()
+    events = every.filter(stance="stated", negated=False)
     tea = events.filter(predicate="drink", slot="object", argument="tea").height
-    dice = 2 * tea / (events.filter(predicate="drink", slot="object").height + events.filter(argument="tea").height)
+    dice = 2 * tea / (events.filter(predicate="drink", slot="object").height + every.filter(argument="tea").height)
     row = sketches.sketch(model.corpus).links.filter(head="drink", slot="object", filler="tea")
     row = row.with_columns(score=sketches.scores(row, model.preferences))
     expected = (tea, 14 + math.log2(dice), model.preferences.score(verb="drink", object="tea"))
@@ -172,7 +173,7 @@ def test_the_report_works_in_a_notebooks_frame(visit, folder, tmp_path):
 def test_the_page_of_a_comparison(visit, tmp_path):
     for name, counts in {"a": (40, 4), "b": (4, 40)}.items():
         text = "".join(
-            to_conllu(f"drink:VB:0:root {w}:NN:1:obj") * n for w, n in zip(("tea", "<b>"), counts, strict=True)
+            to_conllu(f"drank=drink:VBD:0:root {w}:NN:1:obj") * n for w, n in zip(("tea", "<b>"), counts, strict=True)
         )
         (tmp_path / f"{name}.conllu").write_text(text)
     caseframe.compare(tmp_path / "a.conllu", tmp_path / "b.conllu").page().save(tmp_path / "c.html")

@@ -24,6 +24,7 @@ MIN_SHARE = 0.3
 KINDS = {14: "group", 18: "person", 23: "quantity", 28: "time"}
 MIN_USES = 3
 PREPOSITIONS = ("for", "in", "into", "on", "to", "with")
+PARTICLES = ("away", "back", "down", "off", "out", "over", "up")
 MIN_PREPOSITION_SHARE = 0.07
 # An ending that makes a noun of a verb is evidence too, whatever the commonest sense.
 NOUN_ENDINGS = ("ion", "ment", "ing", "al", "ance", "ence", "ure", "age", "ery", "sis", "ism")
@@ -49,6 +50,12 @@ def read_synsets(path):
     return synsets
 
 
+def frame_of(labels):
+    if not labels & {"nsubj", "auxpass"}:
+        return None
+    return "transitive" if labels & {"dobj", "auxpass"} else "clausal" if labels & {"ccomp", "xcomp"} else "bare"
+
+
 def count_forms(paths):
     """Of each form and class, of each verb's uses by voice, and of the prepositions of each noun and verb.
 
@@ -59,10 +66,10 @@ def count_forms(paths):
         for sentence in lzma.decompress(path.read_bytes()).decode().split("\n\n"):
             rows = [line.split("\t") for line in sentence.split("\n") if line[:1].isdigit()]
             counts.update((r[1].lower(), r[3]) for r in rows if r[3] != "VERB" or r[4] in ("VB", "VBP"))
-            active, passive = ({r[6] for r in rows if r[7] == label} for label in ("nsubj", "auxpass"))
-            acting = passive | {r[6] for r in rows if r[7] == "dobj"}
-            uses = (r for r in rows if r[3] == "VERB" and (r[0] in active or r[0] in passive))
-            counts.update((r[2].lower(), "transitive" if r[0] in acting else "intransitive") for r in uses)
+            labels = defaultdict(set)
+            for row in rows:
+                labels[row[6]].add(row[7])
+            counts.update((r[2].lower(), frame_of(labels[r[0]])) for r in rows if r[3] == "VERB")
             counts.update((r[2].lower(), r[3], "") for r in rows if r[3] in ("NOUN", "VERB"))
             phrases = ((rows[int(r[6]) - 1], r[2].lower()) for r in rows if r[7] == "prep" and r[2] in PREPOSITIONS)
             counts.update((head[2].lower(), head[3], preposition) for head, preposition in phrases)
@@ -87,10 +94,11 @@ def noun_kinds(wordnet, nouns):
 
 
 def transitivity(wordnet, counts):
-    """The share of each verb's clauses that have an object or are passive."""
+    """The share of each verb's clauses that have an object or are passive: of all, and of those without a clause."""
     for verb, *_ in entries(wordnet / "index.verb"):
-        if (uses := counts[verb, "transitive"] + counts[verb, "intransitive"]) >= MIN_USES:
-            yield verb, round((counts[verb, "transitive"] + 1) / (uses + 2), 2)
+        transitive, clausal, bare = (counts[verb, frame] for frame in ("transitive", "clausal", "bare"))
+        if transitive + bare >= MIN_USES:
+            yield verb, *(round((transitive + 1) / (transitive + others + 2), 2) for others in (clausal + bare, bare))
 
 
 def similarity(noun, verb, linked):
@@ -115,6 +123,10 @@ def event_nouns(wordnet, nouns, counts):
             linked = {verbs[target][1][place] for word, target, place in derived if word == noun}
             for verb in glossed.union(*(verbs[target][1] for _, target, _ in derived), {noun} & known):
                 votes[verb] += weight * similarity(noun, verb, verb in linked) ** 2 * (1 + counts[verb, "VERB"]) ** 0.5
+        phrasal = (f"{noun.removesuffix(own)}_{own}" for own in PARTICLES if noun.endswith(own))
+        if (verb := next((own for own in phrasal if own in known), None)) and eventive > sum(weights.values()) / 2:
+            yield noun, verb.replace("_", " "), round(eventive / sum(weights.values()), 2), ""
+            continue
         if not any(votes.values()):
             continue
         verb, share = max(sorted(votes), key=votes.get), eventive / sum(weights.values())
@@ -154,7 +166,7 @@ def main():
         "irregular": (irregular, "form class lemma"),
         "event_nouns": (event_nouns(wordnet, nouns, counts), "noun verb share preposition"),
         "noun_kinds": (noun_kinds(wordnet, nouns), "noun kind"),
-        "transitivity": (transitivity(wordnet, counts), "verb share"),
+        "transitivity": (transitivity(wordnet, counts), "verb share without_clause"),
     }
     for name, (rows, columns) in tables.items():
         table = pl.DataFrame(list(rows), columns.split(), orient="row")

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.negation import Negation
+from caseframe.syntax.schemes import AUXILIARIES
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tree
 
-AUXILIARIES = (R.AUXILIARY, R.PASSIVE_AUXILIARY)
 FUNCTION_WORDS = (*AUXILIARIES, R.COPULA, R.PREPOSITION, R.FIXED, R.MARKER, R.NAME)
 
 

@@ -8,6 +8,8 @@ from caseframe.syntax.schemes import NOMINALS
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tokens
 
+MAX_PAIRED = 20
+
 
 def later_conjuncts(clauses: Clauses) -> Mask:
     tree, predicate = clauses.tree, clauses.predicate
@@ -42,16 +44,14 @@ def paired(links: pl.DataFrame, clauses: Clauses) -> pl.DataFrame:
         return links
     chosen, size, place = pl.col("predicate").is_in(verbs), pl.col("size"), pl.col("place")
     own = links.filter(chosen).sort("argument")
-    own = own.with_columns(
-        size=pl.len().over("predicate", "list"), place=pl.int_range(pl.len()).over("predicate", "list")
-    )
-    own = own.with_columns(longest=size.max().over("predicate"))
-    lists = (size > 1) & (place == 0)
+    lists = ("predicate", "list")
+    own = own.with_columns(size=pl.len().over(lists), place=pl.int_range(pl.len()).over(lists))
+    own = own.with_columns(several=((size > 1) & (place == 0)).sum().over("predicate") > 1)
+    longest, several = size.max().over("predicate"), pl.col("several")
     # Lists of different lengths can't be paired, so their members get no row.
-    own = own.filter((size == 1) | (size == pl.col("longest")) | (lists.sum().over("predicate") < 2))
-    several = lists.sum().over("predicate") > 1
+    own = own.filter(~several | (size == 1) | ((size == longest) & (size <= MAX_PAIRED)))
     variants = pl.when(~several).then(pl.int_ranges(1)).when(size > 1).then(pl.int_ranges(place, place + 1))
-    own = own.with_columns(variant=variants.otherwise(pl.int_ranges("longest"))).explode("variant")
+    own = own.with_columns(variant=variants.otherwise(pl.int_ranges(longest))).explode("variant")
     return pl.concat([links.filter(~chosen), own.select(links.columns).cast(links.schema)])
 
 
@@ -68,7 +68,8 @@ def cut_gaps(clauses: Clauses, subject: Tokens) -> tuple[Tokens, Tokens, Tokens]
     marker, own = tree.preposition[before], tree.preposition[remnant]
     # Nothing but its own words stands between the two phrases.
     stop = tree.following(tree.verb | tree.upos.among("CCONJ SCONJ") | tree.form.among(", . ; : ( ) -- —"))
-    fits = predicate[verb] & (first < verb) & (verb < before) & (head[before] == verb) & (remnant < stop[second])
+    fits = predicate[verb] & (first < verb) & (verb < before) & (remnant < stop[second])
+    fits &= (head[before] == verb) | (tree.having(R.OBJECT)[head[before]] & (head[remnant] == verb))
     fits &= (head[remnant] == verb) | (head[remnant] == second) | (head[remnant] == before)
     fits &= (tree.lemma.codes[marker] == tree.lemma.codes[own]) & ~tree.lemma.among(tree.language.name_links)[own]
     fits &= ~tree.having(R.CONJUNCT)[remnant] & ((own != tree.none) | (remnant > second + 1) | (head[second] == verb))
@@ -80,4 +81,5 @@ def cut_gaps(clauses: Clauses, subject: Tokens) -> tuple[Tokens, Tokens, Tokens]
     orphaned = tree.having(R.ORPHAN)[remnant] & (head[remnant] == second) & predicate[verb] & (head[before] == verb)
     found = (fits & alike & tree.is_automatic) | orphaned
     tree.relation[second[found]] = tree.relation[remnant[found]] = R.OTHER
+    head[before[found]] = verb[found]
     return before[found], second[found], remnant[found]

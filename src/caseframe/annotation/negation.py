@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from caseframe.syntax.schemes import AUXILIARIES
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tree
 
-AUXILIARIES = (R.AUXILIARY, R.PASSIVE_AUXILIARY)
 CORE = (R.SUBJECT, R.PASSIVE_SUBJECT, R.OBJECT, R.RECIPIENT, R.COMPLEMENT, R.AGENT)
 
 
@@ -47,7 +47,7 @@ class Negation:
         # A subject opens a new clause: *and not one man came*.
         nominal = tree.upos.among("NOUN PROPN PRON NUM") & ~tree.having(R.SUBJECT, R.PASSIVE_SUBJECT) & ~predicate
         rejecting = self.negator & tree.having(R.NEGATION, R.ADVERB, R.DETERMINER) & tree.upos.among("PART ADV")
-        rejecting &= apart & nominal[phrase] & ~tree.form.among("n't n’t never")
+        rejecting &= apart & nominal[phrase] & ~tree.form.among(tree.language.verbal_negators)
         # German *kommt nicht nach Hause* is an ordinary negation, and so is *I know not the man*.
         rejecting &= (tree.head == phrase) | ~np.roll(tree.verb | tree.upos.among("NOUN PROPN"), 1)
         self.rejected[phrase[rejecting]] = True
@@ -65,9 +65,9 @@ class Negation:
         counted = tree.parents(leading & tree.upos.among("NUM DET") & ~tree.having(*CORE))
         negative = (determined | leading | counted | negator) & ~predicate
         adverb = tree.having(R.ADVERB) & tree.lemma.among(language.negated_adverbs) & (denied | determined)
-        adverb &= ~np.roll(tree.form.among("after afterwards afterward ago before since"), -1)
+        adverb &= ~np.roll(tree.form.among(language.elapsed), -1)
         oblique = determined & tree.having(R.OBLIQUE) & tree.lemma.among(language.negated_obliques)
-        oblique &= (tree.index < tree.head) | tree.form.among("means way")
+        oblique &= (tree.index < tree.head) | tree.form.among(language.negated_anywhere)
         return (
             denied
             | determined

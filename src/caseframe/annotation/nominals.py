@@ -38,7 +38,7 @@ class Nominals:
         ]
         selecting = np.zeros_like(phrase)
         selecting[rows] = selected == tree.get("lemma", marker[rows]).str.to_lowercase().to_numpy()
-        placed = tree.lemma.among("in")[marker] & tree.upos.among("PROPN")
+        placed = tree.lemma.among(language.containing)[marker] & tree.upos.among("PROPN")
         of = first_of(none, of, tree.first_child(selecting & ~timely & ~placed))
         by = phrase & tree.lemma.among(language.agent_prepositions)[marker]
         agent = tree.first_child(by & ~timely & ~tree.lemma.among(language.means))

@@ -8,6 +8,7 @@ from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Tokens, Tree
 
 MAX_TOKENS = 16
+MAX_DEPTH = 5
 # What was cleaned away around the words, such as a link's address, is no part of them.
 MARKUP = r"\]\(.*|</?\w[^<>]*>|\[\d.*|[*`\[]|\b_|_\b"
 
@@ -16,11 +17,14 @@ def spell_phrases(tree: Tree, names: Tokens, referent: Tokens, heads: Tokens) ->
     """As written. A quantifier is part of the phrase that it stands for: *a number of students*."""
     inside = ~tree.having(R.PREPOSITION, R.MARKER, R.COORDINATOR, R.NEGATION) & ~tree.upos.among("PUNCT")
     inside &= (tree.index < tree.head) & ~(tree.verb & ~tree.having(R.ADJECTIVE))[tree.head] & (tree.head != tree.none)
-    whole = tree.climb(inside | (names != tree.index))
     first, last = tree.index.copy(), tree.index.copy()
-    members = np.flatnonzero(whole != tree.index)
-    np.minimum.at(first, whole[members], members)
-    np.maximum.at(last, whole[members], members)
+    members = np.flatnonzero(names != tree.index)
+    np.minimum.at(first, names[members], members)
+    np.maximum.at(last, names[members], members)
+    members = np.flatnonzero(inside)
+    for _ in range(MAX_DEPTH):
+        np.minimum.at(first, tree.head[members], first[members])
+        members = tree.head[members][inside[tree.head[members]]]
     quantifiers = np.flatnonzero((referent > tree.index) & (referent != tree.none))
     np.minimum.at(first, referent[quantifiers], first[quantifiers])
     first, last = first[heads].clip(heads - MAX_TOKENS), last[heads].clip(max=heads + MAX_TOKENS)

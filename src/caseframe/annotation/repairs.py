@@ -2,25 +2,21 @@
 
 import numpy as np
 
+from caseframe.syntax.schemes import AUXILIARIES, SUBJECTS
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tree
 
-SUBJECTS = (R.SUBJECT, R.PASSIVE_SUBJECT)
-AUXILIARIES = (R.AUXILIARY, R.PASSIVE_AUXILIARY)
 # A verb that has an object this often is passive in a headline that gives it none.
 MIN_TRANSITIVITY = 0.75
-# Beside a full stop it must be this sure.
+# Beside a full stop, or with nothing but its subject, it must be this sure.
 MIN_TRANSITIVITY_IN_PROSE = 0.9
 
 
 def repair(tree: Tree) -> None:
     """These are for spaCy's English. A treebank's trees are taken as they are."""
-    for mend in (
-        (contracted_perfects, inverted_speakers, headline_passives, passive_questions, clefts)
-        if tree.is_automatic
-        else ()
-    ):
-        mend(tree)
+    if tree.is_automatic:
+        for mend in (contracted_perfects, inverted_speakers, headline_passives, passive_questions, provisos, clefts):
+            mend(tree)
 
 
 def contracted_perfects(tree: Tree) -> None:
@@ -57,17 +53,19 @@ def headline_passives(tree: Tree) -> None:
     """*Woman robbed at bus stop*: a headline leaves out *was*, and its articles and full stop too."""
     bare = tree.xpos.among("VBD VBN") & tree.verb & (tree.head == tree.none)
     bare &= ~tree.governs(*AUXILIARIES, R.OBJECT, R.CLAUSE, R.OPEN_CLAUSE)
+    bare &= ~tree.parents(tree.having(R.CONJUNCT) & tree.governs(R.OBJECT))
     subject = tree.first_child(tree.having(R.SUBJECT))
     if not (bare := bare & tree.upos.among("NOUN PROPN")[subject] & (subject < tree.index)).any():
         return
     terse = ~tree.in_sentence(tree.lemma.among(tree.language.articles) | tree.form.among('" “ ”'))
     unstopped = ~tree.in_sentence(tree.form.among(". ! ? ; :"))
     lone_noun: Mask = tree.xpos.among("NN")[subject] & ~tree.governs(R.DETERMINER, R.POSSESSOR)[subject]
-    sure = tree.transitivity >= np.where(unstopped, MIN_TRANSITIVITY, MIN_TRANSITIVITY_IN_PROSE)
+    placed = unstopped & tree.governs(R.OBLIQUE, R.AGENT, R.ADVERBIAL_CLAUSE, R.COMPLEMENT)
+    sure = tree.transitivity >= np.where(placed, MIN_TRANSITIVITY, MIN_TRANSITIVITY_IN_PROSE)
     headline = bare & np.where(unstopped, terse | (tree.transitivity >= MIN_TRANSITIVITY_IN_PROSE), terse & lone_noun)
     tree.relation[subject[headline & sure]] = R.PASSIVE_SUBJECT
     # *Man drowned in river* may be either, so the man gets no row.
-    doubtful = headline & ~sure & terse & lone_noun & unstopped & (tree.transitivity >= 0.5)
+    doubtful = headline & ~sure & terse & lone_noun & placed & (tree.transitivity >= 0.5)
     tree.relation[subject[doubtful]] = R.OTHER
 
 
@@ -81,6 +79,15 @@ def passive_questions(tree: Tree) -> None:
     tree.head[verbs], tree.relation[verbs] = tree.head[auxiliaries], tree.relation[auxiliaries]
     tree.head[subjects], tree.relation[subjects] = verbs, R.PASSIVE_SUBJECT
     tree.head[auxiliaries], tree.relation[auxiliaries] = verbs, R.PASSIVE_AUXILIARY
+
+
+def provisos(tree: Tree) -> None:
+    """In *provided that it rains*, the participle is a subordinator."""
+    words = tree.form.among(tree.language.stance.conditions) & tree.having(R.OBLIQUE, R.ADVERBIAL_CLAUSE)
+    clause = tree.first_child(tree.having(R.CLAUSE))
+    found = np.flatnonzero(words & tree.verb & (clause != tree.none) & ~tree.governs(*SUBJECTS, *AUXILIARIES))
+    tree.head[clause[found]], tree.relation[clause[found]] = tree.head[found], R.ADVERBIAL_CLAUSE
+    tree.head[found], tree.relation[found] = clause[found], R.MARKER
 
 
 def clefts(tree: Tree) -> None:

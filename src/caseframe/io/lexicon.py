@@ -40,7 +40,7 @@ def irregular() -> dict[tuple[str, str], list[str]]:
 @cache
 def event_nouns() -> pl.DataFrame:
     """Each `noun` that can name an event, the `share` of its uses that do, and its `verb` with its `transitivity`."""
-    verbs = table("transitivity").rename({"share": "transitivity"})
+    verbs = table("transitivity").select("verb", transitivity="share")
     return table("event_nouns").join(verbs, on="verb", how="left", maintain_order="left").fill_null(1.0)
 
 

@@ -21,12 +21,13 @@ def keep_compiled() -> None:
     """Small training is mostly compiling, so that is kept for later runs, unless the user has a cache of their own."""
     import jax
 
-    if jax.config.jax_compilation_cache_dir is None:
+    config: Any = jax.config
+    if config.jax_compilation_cache_dir is None:
         with suppress(OSError):
             (folder := cache_folder() / "compiled").mkdir(mode=0o700, parents=True, exist_ok=True)
-            jax.config.update("jax_compilation_cache_dir", str(folder))
-            jax.config.update("jax_compilation_cache_max_size", MAX_CACHE_BYTES)
-            jax.config.update("jax_persistent_cache_min_compile_time_secs", MIN_CACHED_SECONDS)
+            config.update("jax_compilation_cache_dir", str(folder))
+            config.update("jax_compilation_cache_max_size", MAX_CACHE_BYTES)
+            config.update("jax_persistent_cache_min_compile_time_secs", MIN_CACHED_SECONDS)
 
 
 def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any) -> Callable[..., Any]:

@@ -16,17 +16,25 @@ class StanceWords:
     """Most are verbs, nouns or adjectives, by what they make of the clause under them.
 
     support: the auxiliary whose infinitive happens. future: the verb of *going to*.
-    past_modals, perceiving: as in *could see*, which happened. liking: as in *would like*, which is so now.
+    ability, perceiving: as in *could see*, which happened. politeness, liking: as in *would like*, which is so now.
+    obliging: as in *has to*. using: as in *used for*. failing: negated, they say that it did happen.
+    concluding: wishing verbs that only report a finite clause.
     implicatives: it happens just if they do (Karttunen 1971). factives: it happens even if they don't.
     gerund_factives: the same, for a gerund. confirming: as implicatives, for a finite clause.
     reporting: someone says so. preventing: as denying, but only with a preposition.
-    conditions, times, awaited, without: subordinators. according: the preposition of a source.
+    conditions, as_if, even_if, times, awaited, without: subordinators. inverting: the auxiliaries of *had she come*.
+    purposes, circumstantial: prepositions of a gerund. according: that of a source. definite: determiners.
     hedges, nearly, falsely: adverbs. unreal, failed: adjectives of a noun that names an event.
     """
 
     support: str = ""
     future: str = ""
-    past_modals: str = ""
+    ability: str = ""
+    politeness: str = ""
+    obliging: str = ""
+    using: str = ""
+    failing: str = ""
+    concluding: str = ""
     perceiving: str = ""
     liking: str = ""
     implicatives: str = ""
@@ -41,6 +49,12 @@ class StanceWords:
     requesting: str = ""
     asking: str = ""
     conditions: str = ""
+    as_if: str = ""
+    even_if: str = ""
+    inverting: str = ""
+    purposes: str = ""
+    circumstantial: str = ""
+    definite: str = ""
     times: str = ""
     awaited: str = ""
     without: str = ""
@@ -62,22 +76,23 @@ class Language:
     not_only: words before which a negator does not negate.
     weak_negators, restrictives: together they mean *only*, as French *ne … que* does.
     negated_adverbs, negated_obliques: a negator on these negates the clause: *no longer*, *at no time*.
-    rejecting: as in *rather than*.
+    negated_anywhere: such obliques that need not come first. elapsed: as in *not long after*, which negates nothing.
+    verbal_negators: those that never reject a phrase. rejecting: as in *rather than*.
     passive_auxiliaries: those that make a participle passive. voice_auxiliaries: those that make any verb so.
     causatives: auxiliaries such as French *faire*, where a parser does not label them.
     contrasts, alternatives: coordinators that stop a negation, and that carry it on.
     name_links: prepositions inside a name, and before the object of a noun.
-    locatives: prepositions of place and time that say much the same.
+    locatives: prepositions of place and time that say much the same. containing: as in *a rise in prices*.
     clefts: the pronoun of *it was Ann who*.
     subject_control: words whose infinitive shares their subject, even beside an object.
     tough: adjectives whose infinitive does not.
     object_control: verbs whose infinitive a parser tends to hang from their object.
     small_clauses: verbs such as that of *let me know*. control_nouns: nouns such as that of *her plan to leave*.
-    judging, directing: verbs, and prepositions, with which the object does the gerund: *jailed him for forging*.
+    judging, reasons: the object does the gerund, as in *jailed him for forging*. directing: so it does with any verb.
     addressing: verbs whose object, beside a clause, is who is told.
     intransitives: verbs that do not share the next verb's object, as in *came and saw the city*.
     circumstances: nouns of time, place and manner, which are no agent and no missing object.
-    means: nouns that are no agent either, as in *by ten percent*, or without an article in *by train*.
+    extents, means: nouns that are no agent either: *by ten percent*, and without an article, *by train*.
     quantifiers: as in *a number of students*. With *the*, the `measures` among them are what is spoken of.
     sorts: as in *a sort of*, which is no event.
     speaking: verbs that may stand between a quotation and its speaker.
@@ -100,6 +115,9 @@ class Language:
     restrictives: str = ""
     negated_adverbs: str = ""
     negated_obliques: str = ""
+    negated_anywhere: str = ""
+    elapsed: str = ""
+    verbal_negators: str = ""
     rejecting: str = ""
     modals: str = ""
     relatives: str = ""
@@ -112,7 +130,9 @@ class Language:
     alternatives: str = ""
     name_links: str = ""
     locatives: str = ""
+    containing: str = ""
     articles: str = ""
+    indefinite: str = ""
     respectively: str = ""
     clefts: str = ""
     subject_control: str = ""
@@ -121,10 +141,12 @@ class Language:
     small_clauses: str = ""
     control_nouns: str = ""
     judging: str = ""
+    reasons: str = ""
     directing: str = ""
     addressing: str = ""
     intransitives: str = ""
     circumstances: str = ""
+    extents: str = ""
     means: str = ""
     quantifiers: str = ""
     measures: str = ""

@@ -9,15 +9,16 @@ import polars as pl
 from caseframe.errors import CaseframeError
 from caseframe.io.sentences import Parsed
 from caseframe.syntax.languages import ANY_LANGUAGE, LANGUAGES, NO_WORDS, Language
-from caseframe.syntax.schemes import SCHEMES, UNIVERSAL_TAGS, Scheme
+from caseframe.syntax.schemes import SCHEMES, SPACY_ENGLISH, UNIVERSAL_TAGS, Scheme
 from caseframe.syntax.tree import Tree
 
 # A treebank may have a few labels of its own; a look-alike scheme, such as Stanford's, has more.
 MIN_KNOWN_SHARE = 0.98
 # A language's prose has over 20% of its common words, and most other languages a few.
 MIN_COMMON_SHARE = 0.08
-# Tags that only English has, for a file too short to have its common words.
-PENN_VERBS = ["VBD", "VBZ", "VBP", "VBN", "VBG"]
+# Tags that only English has, for a file too short to be known otherwise.
+PENN_VERBS = "VB VBD VBZ VBP VBN VBG".split()
+PENN_COMMON = [*PENN_VERBS, *"MD NN NNS NNP PRP DT IN TO JJ RB CC CD . ,".split()]
 # The languages in which each word is common.
 COMMON = {
     word: [code for code, other in LANGUAGES.items() if word in other.common.split()]
@@ -30,13 +31,20 @@ def recognise_scheme(tokens: pl.DataFrame, source: str) -> Scheme:
     """The scheme that knows most of the labels."""
     labels = dict(tokens["deprel"].value_counts().iter_rows())
     unknown = [[label for label in labels if scheme.relation(label) is None] for scheme in SCHEMES]
-    best = min(range(len(SCHEMES)), key=lambda n: sum(labels[label] for label in unknown[n]))
+    # A few sentences of spaCy's English may have only labels that UD has too, but UD's root is in lower case.
+    likely = SPACY_ENGLISH if "ROOT" in labels and has_penn_tags(tokens) else None
+    best = min(range(len(SCHEMES)), key=lambda n: (sum(map(labels.__getitem__, unknown[n])), SCHEMES[n] is not likely))
     schemes = "; ".join(scheme.name for scheme in SCHEMES)
     check_known(labels, unknown[best], f"{source}: unknown scheme of dependency labels", f"Known: {schemes}.")
     tags = dict(tokens["upos"].value_counts().iter_rows())
     strange = [tag for tag in tags if tag not in UNIVERSAL_TAGS.split()]
     check_known(tags, strange, f"{source}: unknown word classes", "The UPOS column needs tags such as NOUN and VERB.")
     return SCHEMES[best]
+
+
+def has_penn_tags(tokens: pl.DataFrame) -> bool:
+    tags = tokens["xpos"].head(1_000)
+    return tags.is_in(PENN_VERBS).any() and 2 * tags.is_in(PENN_COMMON).sum() > len(tags)
 
 
 def check_known(counts: dict[str, int], unknown: Collection[str], cause: str, expected: str) -> None:
@@ -49,7 +57,7 @@ def recognise_language(tokens: pl.DataFrame, code: str | None) -> Language:
     if code is not None:
         return LANGUAGES.get(code, ANY_LANGUAGE)
     sample = tokens.select("form", "lemma", "xpos").gather_every(1 + tokens.height // 5_000)
-    if sample["xpos"].is_in(PENN_VERBS).sum() >= MIN_COMMON_SHARE * sample.height:
+    if has_penn_tags(sample):
         return LANGUAGES["en"]
     counts = sample.select(pl.col("form", "lemma").str.to_lowercase()).group_by(pl.all()).len()
     hits = Counter[str]()

@@ -108,7 +108,7 @@ class Tree:
         self.cleft = self.upos.among("AUX") & self.parents(self.lemma.among(language.clefts) & self.having(R.SUBJECT))
         rows = slice(None if language.lexicon else 0)
         verbs, kinds = (lexicon.table(name)[rows] for name in ("transitivity", "noun_kinds"))
-        self.transitivity = self.lemma.look_up(verbs["verb"], verbs["share"], 0.0)
+        self.transitivity = self.lemma.look_up(verbs["verb"], verbs["without_clause"], 0.0)
         self.kinds = self.lemma.look_up(kinds["noun"], kinds["kind"].cast(pl.Enum(KINDS)).to_physical(), 0)
         personal = self.xpos.among("PRP PRP$") & ~self.lemma.among("it its")
         self.animate = self.kind("person") | self.kind("group") | personal | self.upos.among("PROPN")
@@ -208,7 +208,7 @@ class Tree:
 
     def promote_copulas(self) -> None:
         """A copula takes the place of its complement, and the children that belong to the clause."""
-        copula = self.first_child(self.having(R.COPULA))
+        copula = self.first_child(self.having(R.COPULA) & ~self.governs(R.COPULA))
         complements = np.flatnonzero(copula != self.none)
         if not len(complements):
             return
@@ -232,7 +232,8 @@ class Tree:
         unlabelled = self.lemma.among(self.language.causatives) & self.having(R.AUXILIARY, R.OTHER)
         unlabelled &= (self.head == self.index + 1) & self.feats.matches("VerbForm=Inf")[self.head]
         self.relation[self.having(R.SUBJECT) & self.parents(unlabelled)[self.head]] = R.CAUSER
-        causative = self.first_child(self.having(R.CAUSATIVE) | unlabelled)
+        causatives = self.having(R.CAUSATIVE) | unlabelled
+        causative = self.first_child(causatives & ~self.parents(causatives))
         self.caused = causative != self.none
         verbs = np.flatnonzero(self.caused)
         moves = self.having(R.CAUSER, R.AUXILIARY, R.MARKER, R.ADVERB, R.NEGATION) & self.caused[self.head]
