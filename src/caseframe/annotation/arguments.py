@@ -44,6 +44,8 @@ class Arguments:
         """
         tree, clause = self.tree, self.tree.having(R.CLAUSE)
         if tree.language.addressing:
+            person = tree.having(R.OBJECT) & tree.animate & tree.lemma.among(tree.language.telling)[tree.head]
+            clause |= person & ~tree.governs(R.OPEN_CLAUSE)[tree.head]
             return tree.parents(clause) & tree.lemma.among(tree.language.addressing) & ~tree.governs(R.RECIPIENT)
         return tree.parents(clause & (tree.index > tree.head)) & ~tree.governs(R.RECIPIENT)
 
@@ -68,7 +70,7 @@ class Arguments:
     def find_first_links(self) -> pl.DataFrame:
         """The links to the first of each list of arguments."""
         tree, clauses, fillers = self.tree, self.clauses, self.fillers
-        verb, passive = clauses.predicate, clauses.passive
+        verb, passive = clauses.predicate & ~clauses.helps, clauses.passive
         has_object = fillers.object != tree.none
         of_verb = verb[tree.head]
         stranded = tree.upos.among("ADP SCONJ") & (self.referent == tree.index)

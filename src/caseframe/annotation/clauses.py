@@ -32,6 +32,11 @@ class Clauses:
         modals = tree.lemma.among(tree.language.modals) | tree.xpos.matches("^(MD|VM(FIN|INF|PP))$")
         modals = (modals | tree.feats.matches("VerbType=Mod")) & ~tree.not_modal
         self.modal = tree.first_child(modals & tree.having(R.AUXILIARY))[tree.climb(self.shares_auxiliaries)]
+        # "Is going to", "has to" and "used to" tell of no event of their own.
+        helping = tree.lemma.among(tree.language.semi_modals) & ~self.has_object & ~self.passive
+        helping |= tree.lemma.among(tree.language.stance.future) & self.present & self.has_auxiliary
+        to = tree.having(R.MARKER) & tree.xpos.among("TO") & tree.having(R.OPEN_CLAUSE)[tree.head]
+        self.helps = helping & np.roll(to, -1) & tree.governs(R.OPEN_CLAUSE)
         negation = Negation(tree, self.predicate)
         self.rejected, self.negated = negation.rejected, self.spread_negations(negation)
 
@@ -83,4 +88,5 @@ class Clauses:
         inherits = (self.shares_auxiliaries & self.has_auxiliary[tree.climb(self.conjoined)] & ~contrast) | (
             alternative & ~self.has_subject & ~self.has_auxiliary
         )
+        inherits |= tree.having(R.OPEN_CLAUSE) & (self.helps & ~tree.lemma.among(language.stance.obliging))[tree.head]
         return negated[tree.climb(inherits & ~negated)]

@@ -80,7 +80,7 @@ def governor_rules(cues: Cues, to_infinitive: Mask) -> Rules:
         (denial | unsourced, POSSIBLE),
         ((implied | (tensed & under(words.confirming))) & negated, DENIED),
         (implied, SHARED),
-        (under(words.requesting) & ~reported & (to_infinitive | ~cues.past), REQUESTED),
+        (under(words.requesting) & clauses.predicate[head] & ~reported & (to_infinitive | ~cues.past), REQUESTED),
         (under(words.wishing) & ~(tensed & under(words.concluding)), INTENDED),
         (under(words.doubting) | coming | (to_infinitive & under(words.reporting)), POSSIBLE),
     ]

@@ -58,7 +58,7 @@ class Positions:
         """The arguments of the events, with their verbs' adverbs, adverbial clauses and modals."""
         tree, clauses = self.tree, self.clauses
         modifier = tree.having(R.ADVERB, R.NEGATION, R.ADVERBIAL_CLAUSE) | (clauses.modal[tree.head] == tree.index)
-        modifiers = np.flatnonzero(modifier & clauses.predicate[tree.head])
+        modifiers = np.flatnonzero(modifier & (clauses.predicate & ~clauses.helps)[tree.head])
         predicate = np.concatenate([self.links["predicate"].to_numpy(), tree.head[modifiers]])
         argument = np.concatenate([self.links["argument"].to_numpy(), modifiers])
         return np.divmod(np.unique((predicate * len(tree.index) + argument)[predicate != argument]), len(tree.index))

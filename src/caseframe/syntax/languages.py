@@ -78,6 +78,7 @@ class Language:
     negated_adverbs, negated_obliques: a negator on these negates the clause: *no longer*, *at no time*.
     negated_anywhere: such obliques that need not come first. elapsed: as in *not long after*, which negates nothing.
     verbal_negators: those that never reject a phrase. rejecting: as in *rather than*.
+    semi_modals: as in *has to*.
     passive_auxiliaries: those that make a participle passive. voice_auxiliaries: those that make any verb so.
     causatives: auxiliaries such as French *faire*, where a parser does not label them.
     contrasts, alternatives: coordinators that stop a negation, and that carry it on.
@@ -89,7 +90,7 @@ class Language:
     object_control: verbs whose infinitive a parser tends to hang from their object.
     small_clauses: verbs such as that of *let me know*. control_nouns: nouns such as that of *her plan to leave*.
     judging, reasons: the object does the gerund, as in *jailed him for forging*. directing: so it does with any verb.
-    addressing: verbs whose object, beside a clause, is who is told.
+    addressing: verbs whose object, beside a clause, is who is told. telling: those whose person is, even alone.
     intransitives: verbs that do not share the next verb's object, as in *came and saw the city*.
     circumstances: nouns of time, place and manner, which are no agent and no missing object.
     extents, means: nouns that are no agent either: *by ten percent*, and without an article, *by train*.
@@ -120,6 +121,7 @@ class Language:
     verbal_negators: str = ""
     rejecting: str = ""
     modals: str = ""
+    semi_modals: str = ""
     relatives: str = ""
     pronouns: str = ""
     passive_auxiliaries: str = ""
@@ -144,6 +146,7 @@ class Language:
     reasons: str = ""
     directing: str = ""
     addressing: str = ""
+    telling: str = ""
     intransitives: str = ""
     circumstances: str = ""
     extents: str = ""
