@@ -10,12 +10,14 @@ import re
 import sys
 import zlib
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
 import caseframe
+from caseframe.annotation.events import HAPPENED
 
 ROLES = {"ARG0": "agent", "ARG1": "patient"}
 NOMINALS = ("NOUN", "PROPN", "PRON")
@@ -45,8 +47,11 @@ def agreement(found, gold):
     return {name: round(value, 3) for name, value in figures.items()} | {"gold": len(gold)}
 
 
-def roles(path, scratch):
-    """Triples of verb, role and the last word of a noun, name or pronoun, for the verbs that nothing was tuned on."""
+def roles(path, scratch, word_class="VERB"):
+    """Triples of verb, role and the last word of a noun, name or pronoun, for half of the verbs.
+
+    A noun stands for the verb of its PropBank sense.
+    """
     with lzma.open(path, "rt", encoding="utf-8") as file:
         blocks = [block for block in file.read().split("\n\n") if "# text = " in block]
     texts, gold, verbs, nominals = [], set(), set(), set()
@@ -55,8 +60,9 @@ def roles(path, scratch):
         rows = [line.split("\t") for line in block.splitlines() if re.match(r"\d+\t", line)]
         predicates = [row for row in rows if row[10:11] not in ([], ["_"], [""])]
         nominals |= {(number, word.lower()) for row in rows if row[3] in NOMINALS for word in row[1:3]}
-        for column, (_, _, verb, upos, *_) in enumerate(predicates, 11):
-            if upos == "VERB" and verb != "be" and zlib.crc32(verb.lower().encode()) % 2:
+        for column, (_, _, lemma, upos, *rest) in enumerate(predicates, 11):
+            verb = lemma if upos == "VERB" else re.split("[._]", rest[6])[0]
+            if upos == word_class and verb != "be" and zlib.crc32(verb.lower().encode()) % 2:
                 verbs.add((number, verb.lower()))
                 marked = [row for row in rows if row[3] in NOMINALS and "".join(row[column : column + 1]) in ROLES]
                 gold |= {(number, verb.lower(), ROLES[row[column]], row[2].lower()) for row in marked}
@@ -69,6 +75,16 @@ def roles(path, scratch):
         if (number, verb) in verbs and (number, word) in nominals:
             found.add((number, verb, role, word))
     return agreement(found, gold)
+
+
+def stance(path, scratch):
+    """Of the verbs that raters agreed on and that have an event: those that are stated and not negated."""
+    documents = read_records(path)
+    events = caseframe.extract(write_texts([document["text"] for document in documents], scratch))
+    events = events.select(pl.col("document").cast(int), pl.col("predicate").str.extract(r"\S+", 0), happened=HAPPENED)
+    rated = {(n, verb): happened for n, own in enumerate(documents) for verb, happened in own["happened"].items()}
+    rows = [((number, verb.lower()), said) for number, verb, said in events.rows() if (number, verb.lower()) in rated]
+    return agreement({key for key, said in rows if said}, {key for key, _ in rows if rated[key]})
 
 
 def facts(path, scratch):
@@ -105,14 +121,16 @@ def questions(path, _):
 
 def main():
     logging.getLogger("caseframe").setLevel(logging.ERROR)
-    tests = {
-        "roles/english.conllu.xz": roles,
-        "field/facts-wikipedia.jsonl.xz": facts,
-        "field/questions-wikipedia.jsonl.xz": questions,
-        "field/questions-tales.jsonl.xz": questions,
-    }
+    tests = [
+        ("roles/english.conllu.xz", roles),
+        ("roles/english.conllu.xz", partial(roles, word_class="NOUN")),
+        ("field/stance-web.jsonl.xz", stance),
+        ("field/facts-wikipedia.jsonl.xz", facts),
+        ("field/questions-wikipedia.jsonl.xz", questions),
+        ("field/questions-tales.jsonl.xz", questions),
+    ]
     with TemporaryDirectory() as scratch:
-        for name, test in tests.items():
+        for name, test in tests:
             print(name, test(Path(sys.argv[1], name), Path(scratch)), flush=True)
 
 

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DATA [--cores N] [--only PART ...]
 
-DATA holds wikipedia/prose-*.conllu.xz and wikipedia/raw.jsonl.xz. The sides take turns, and each
+DATA holds wikipedia/prose-*.conllu.xz, wikipedia/raw.jsonl.xz and novels/. The sides take turns, and each
 figure is the best of several tries, since a shared machine only ever slows a run down.
 """
 
@@ -40,7 +40,7 @@ def compare(job, unit, ours, peers, tries=5):
     for name, peer in itertools.product(ours, peers):
         ratio = best[name] / best[peer]
         print(
-            f"| {job}, {name} | {best[name]:,.1f} {unit}/s | {peer} | {best[peer]:,.1f} | {ratio:,.2f}× |", flush=True
+            f"| {job}, {name} | {best[name]:,.2f} {unit}/s | {peer} | {best[peer]:,.2f} | {ratio:,.2f}× |", flush=True
         )
 
 
@@ -319,9 +319,13 @@ def relations(data):
 
 BARE_SPACY = """
 import json, sys, spacy
-nlp = spacy.load(sys.argv[1], exclude=["ner"])
+nlp = spacy.load(sys.argv[1], exclude=sys.argv[4:])
 for _ in nlp.pipe((json.loads(line)["text"] for line in open(sys.argv[2])), n_process=int(sys.argv[3]), batch_size=32):
     pass
+"""
+WITH_ENTITIES = """
+import sys, caseframe
+caseframe.extract(sys.argv[1], sys.argv[2], reading=caseframe.Reading(entities=True))
 """
 
 
@@ -338,9 +342,52 @@ def parsing(data):
         lines, text = list(itertools.islice(file, 3_000)), Path(scratch, "raw.jsonl")
         text.write_text("".join(lines), encoding="utf-8")
         words, cores = sum(len(json.loads(line)["text"].split()) for line in lines), len(os.sched_getaffinity(0))
-        ours = process(COMMAND, "extract", text, "-o", Path(scratch, "events.parquet"))
-        peer = process(sys.executable, "-c", BARE_SPACY, find_pipeline(), text, cores, OMP_NUM_THREADS="1")
-        compare("Text to events", "words", {"command": rate(words, ours)}, {"bare spaCy": rate(words, peer)}, tries=2)
+        events, bare = Path(scratch, "events.parquet"), (sys.executable, "-c", BARE_SPACY, find_pipeline(), text, cores)
+        for name, ours, excluded in (
+            ("command", (COMMAND, "extract", text, "-o", events), ["ner"]),
+            ("with entities", (sys.executable, "-c", WITH_ENTITIES, text, events), []),
+        ):
+            peer = {"bare spaCy": rate(words, process(*bare, *excluded, OMP_NUM_THREADS="1"))}
+            compare("Text to events", "words", {name: rate(words, process(*ours))}, peer, tries=2)
+
+
+def same_heads(data):
+    """The share of spaCy's own tokens that have the same head here, after cleaning."""
+    import spacy
+
+    from caseframe.io.parser import parse
+    from caseframe.io.pipelines import find_pipeline
+    from caseframe.io.sentences import Piece
+
+    with lzma.open(data / "wikipedia/raw.jsonl.xz", "rt", encoding="utf-8") as file:
+        texts = [json.loads(line)["text"] for line in itertools.islice(file, 1_000)]
+    paragraphs = [own for text in texts for own in text.split("\n") if own.strip()]
+    docs = spacy.load(find_pipeline(), exclude=["ner"]).pipe(paragraphs)
+    theirs = {(str(n), token.idx, token.head.idx) for n, doc in enumerate(docs) for token in doc if not token.is_space}
+    parsed = parse([Piece("", 1, own, str(n), record=True) for n, own in enumerate(paragraphs)], find_pipeline())
+    rows = parsed.tokens.join(parsed.sentences, on="sentence", maintain_order="left")
+    rows = rows.select("document", "start", "token", "head").rows()
+    ours = {
+        (own, start, rows[n + head - token][1] if head else start) for n, (own, start, token, head) in enumerate(rows)
+    }
+    print(f"| Heads as spaCy's | {len(ours & theirs) / len(theirs):.2%} of {len(theirs):,} | | | |", flush=True)
+
+
+def novel(data):
+    """`learn` against spaCy's whole pipeline. Another novel has been learnt before, so that its code is compiled."""
+    from caseframe.io.pipelines import find_pipeline
+
+    [book], [other] = (data.glob(f"novels/{number}_*") for number in (1342, 158))
+    with TemporaryDirectory() as scratch:
+        paragraphs = lzma.decompress(book.read_bytes()).decode().split("\n\n")
+        text, learn = Path(scratch, "book.jsonl"), (COMMAND, "learn", "-o", Path(scratch, "model"), "--overwrite")
+        text.write_text("".join(json.dumps({"text": " ".join(own.split())}) + "\n" for own in paragraphs))
+        process(*learn, other)()
+        bare = {
+            n: (sys.executable, "-c", BARE_SPACY, find_pipeline(), text, n) for n in {1, len(os.sched_getaffinity(0))}
+        }
+        peers = {f"spaCy on {n} core(s)": rate(1, process(*own, OMP_NUM_THREADS="1")) for n, own in bare.items()}
+        compare("A novel", "runs", {"`learn`": rate(1, process(*learn, book))}, peers, tries=2)
 
 
 def querying(data, model="english"):
@@ -413,6 +460,8 @@ def main():
             million_pairs,
             querying,
             parsing,
+            same_heads,
+            novel,
             reading,
             labelling,
             training,

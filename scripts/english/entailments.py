@@ -16,6 +16,7 @@ from vocabulary import Vocabulary
 
 from caseframe import Preferences
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.events import IS_CLAUSE
 from caseframe.learning.arrays import unit_rows
 from caseframe.learning.vectors import encode
 from caseframe.progress import progress
@@ -50,7 +51,7 @@ def valencies(corpus: Corpus) -> dict[str, dict[str, float]]:
     A preposition beside an object is written with a plus.
     """
     slot = pl.col("slot")
-    events = corpus.scan("events").filter(slot != "adjective").group_by("event", "predicate")
+    events = corpus.scan("events").filter(IS_CLAUSE).group_by("event", "predicate")
     events = events.agg(
         transitive=(slot == "object").any(),
         clausal=slot.is_in(["clause", "complement"]).any(),

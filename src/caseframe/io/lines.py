@@ -12,7 +12,9 @@ CLOSERS = "\"'”’»)]"
 ENDS = tuple(".!?:…。！？—")
 ENDS_INSIDE = re.compile(r"[.!?][\"'”’]? |[。！？]")
 # No item ends like this.
-OPEN_END = re.compile(r"[,;(，、]$|\b(?:the|an?|and|or|of|by|my|your|its|our|their|Mr|Mrs|Dr)$|\b(?:Mr|Mrs|Dr|St)\.$")
+OPEN_END = re.compile(
+    r"[,;(，、]$|\b(?:the|an?|and|or|of|by|but|my|your|his|its|our|their|Mr|Mrs|Dr)$|\b(?:Mr|Mrs|Dr|St)\.$"
+)
 BULLET = tuple("•◦▪‣●○■–")
 # A line is full if it and the next word reach this share of the usual width. Type is not all of one width.
 FULL = 0.8
@@ -50,6 +52,8 @@ def continued(lines: Sequence[str]) -> list[bool]:
     capital = [after.lstrip("\"'“‘(")[:1].isupper() and not after.isupper() for _, after in pairs]
     headlines = all(capital) and len(pairs) > (1 if width < MIN_WIDTH else MAX_CAPITALS_IN_A_ROW)
     punctuated = is_closed(lines[-1]) or lines[-1].endswith((",", ";")) or any(map(ENDS_INSIDE.search, lines))
+    # A paragraph that leads into verse, or is cut off, has no full stop.
+    punctuated |= width >= MIN_WIDTH and all(full) and any(", " in line or "; " in line for line in lines)
     wrapped = punctuated and not headlines and width <= MAX_WIDTH and sum(full) >= MIN_FULL_SHARE * len(full)
     # Text in sentences, with breaks wherever its writer liked.
     cased = lines[0].lstrip("\"'“‘(")[:1].isupper() and is_closed(lines[-1])
