@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from caseframe.models.frames.model import Frames
     from caseframe.models.relations.model import Relations
     from caseframe.models.roles.model import Roles
-    from caseframe.report.building import Contents
+    from caseframe.report.building import Contents, Words
 
 log = logging.getLogger(__name__)
 
@@ -131,17 +131,19 @@ class Model:
         """One HTML page that opens offline, and quotes the corpus. It has `save(path)`, and shows in a notebook."""
         return self.contents().page(title)
 
-    def contents(self) -> "Contents":
+    def contents(self, words: "Words | None" = None) -> "Contents":
+        from threadpoolctl import threadpool_limits
+
         from caseframe.report.building import Contents
 
         if self.corpus is None:
             raise CaseframeError(
                 "A report quotes the corpus, and this model is kept without one. Use `caseframe learn` on text."
             )
-        preferences, frames, relations = map(self.optional, ("preferences", "frames", "relations"))
-        start = load().preferences if preferences and preferences.settings.start == ENGLISH else None
+        with threadpool_limits(1):
+            words = words or report_words(self.corpus, partial(self.optional, "preferences"))
         about = {**self.trained_on, "parts": list(self.parts)}
-        return Contents(self.corpus, about, preferences, frames, relations, start)
+        return Contents(self.corpus, about, words, self.optional("frames"), self.optional("relations"))
 
     def rename(
         self, *, roles: Names | None = None, frames: Names | None = None, relations: Names | None = None
@@ -217,6 +219,15 @@ def load(model: PathLike = ENGLISH, *, parts: Iterable[Part] = ()) -> Model:
 
     openers = {name: partial(unpack, name) for name in (*PARTS, ENTAILMENTS) if name in manifest}
     return Model(openers, manifest["trained_on"], open_corpus(folder, manifest))
+
+
+def report_words(corpus: Corpus, wait_for: Callable[[], Preferences | None]) -> "Words":
+    from caseframe.report.building import Words
+    from caseframe.report.sketches import sketch
+
+    sketches, preferences = sketch(corpus), wait_for()
+    start = load().preferences if preferences and preferences.settings.start == ENGLISH else None
+    return Words.of(sketches, preferences, start)
 
 
 def load_start(name: str, settings: Settings) -> Any:

@@ -4,6 +4,7 @@ import gc
 import logging
 import weakref
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future
 from contextlib import ExitStack
 from contextvars import copy_context
 from dataclasses import replace
@@ -14,6 +15,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from caseframe.annotation.corpus import Corpus
 from caseframe.annotation.reading import read_labelled
 from caseframe.annotation.tables import TABLES
 from caseframe.errors import CaseframeError
@@ -22,10 +24,10 @@ from caseframe.io.files import Inputs, PathLike, own_name
 from caseframe.io.folders import CORPUS, REPORT, check_target
 from caseframe.io.inputs import find_files
 from caseframe.io.reading import Reading
-from caseframe.io.threads import cores, run_together
+from caseframe.io.threads import cores, result_of, run_together
 from caseframe.learning.compiling import on_device
 from caseframe.learning.vectors import check_pretrained
-from caseframe.model import PARTS, Model, load, load_start
+from caseframe.model import PARTS, Model, load, load_start, report_words
 from caseframe.models.frames.settings import FrameSettings
 from caseframe.models.frames.training import train_frames
 from caseframe.models.preferences.evidence import Evidence, gather
@@ -37,7 +39,6 @@ from caseframe.models.roles.settings import RoleSettings
 from caseframe.models.roles.training import train_roles
 from caseframe.models.srl.priors import read_priors
 from caseframe.progress import PART
-from caseframe.report.sketches import sketch
 
 log = logging.getLogger(__name__)
 
@@ -105,10 +106,21 @@ def learn(
     reading = replace(reading, entities=reading.entities or "relations" in wanted)
     trainers = {name: prepare(name, own, preferences, reading) for name, own in given.items() if name in wanted}
 
+    # The report's words wait for the preferences, which start first.
+    learnt = {name: Future[Any]() for name in trainers}
+
+    def placed_words(corpus: Corpus) -> Any:
+        with placed():
+            return report_words(corpus, lambda: result_of(learnt["preferences"]) if "preferences" in learnt else None)
+
     def run(name: str, evidence: Evidence) -> Any:
         (context := copy_context()).run(PART.set, name)
-        with placed():
-            part = context.run(trainers[name], evidence)
+        part = None
+        try:
+            with placed():
+                part = context.run(trainers[name], evidence)
+        finally:
+            learnt[name].set_result(part)
         gc.collect()  # A trainer's arrays sit in cycles, and would crowd the next one.
         return part
 
@@ -117,8 +129,9 @@ def learn(
         tables = TABLES if keep_corpus or wanted != {"preferences"} else ("tokens", "events")
         evidence = gather(files, folder / CORPUS, reading, columns or {}, tables)
         corpus = evidence.corpus if keep_corpus else None
-        tasks = {name: partial(run, name, evidence) for name in trainers}
-        tasks |= {"sketches": partial(sketch, corpus)} if title and corpus else {}
+        tasks: dict[str, Callable[[], Any]] = {name: partial(run, name, evidence) for name in trainers}
+        if title and corpus:
+            tasks["words"] = lambda: placed_words(corpus)
         with threadpool_limits(1):  # The order of a sum must not depend on the number of cores.
             found = run_together(tasks, MAX_AT_ONCE if cores(reading.workers) > 1 else 1)
         if not (parts := {name: found[name] for name in PARTS if found.get(name)}):
@@ -128,7 +141,7 @@ def learn(
                 f"{names} are learnt from sentences with {needs}, and the input has too few. Give text."
             )
         model = Model.of(evidence.description, corpus, **parts)
-        return model, model.contents().page(title, found["sketches"]).html if title and corpus else None
+        return model, model.contents(found["words"]).page(title).html if title and corpus else None
 
     if target is None:
         scratch = TemporaryDirectory(prefix="caseframe-")

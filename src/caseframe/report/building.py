@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from caseframe.annotation.corpus import Corpus
 from caseframe.io.threads import result_of, thread_pool
@@ -18,9 +17,9 @@ from caseframe.models.relations.summary import SPANS
 from caseframe.models.srl.summary import EXAMPLE
 from caseframe.report.html import Page, build_page
 from caseframe.report.neighbours import Neighbours
-from caseframe.report.overview import overview
+from caseframe.report.overview import describe_input, describe_training
 from caseframe.report.sentences import IN_BLOCK, Quotations
-from caseframe.report.sketches import UNREAL, Sketches, scores, sketch
+from caseframe.report.sketches import UNREAL, Sketches, scores
 
 log = logging.getLogger(__name__)
 
@@ -31,26 +30,44 @@ MAX_FACTS = 8_000
 
 
 @dataclass(frozen=True)
+class Words:
+    """What a report has on words. It needs only the preferences, so it can be made while other parts learn."""
+
+    sketches: Sketches
+    scores: pl.Series
+    details: Mapping[int, dict[str, Any]]
+    blocks: Mapping[str, Any]
+    training: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, sketches: Sketches, preferences: Preferences | None, start: Preferences | None) -> "Words":
+        """`start` is what the preferences adapt."""
+        with thread_pool(1) as pool:
+            model = pool.submit(model_details, sketches, preferences)
+            training = describe_training(preferences, start, sketches.attested) if preferences else {}
+            return cls(sketches, scores(sketches.links, preferences), *result_of(model), training)
+
+
+@dataclass(frozen=True)
 class Contents:
-    """What a report shows. `about` describes the input and names the `parts`. `start` is what the preferences adapt."""
+    """What a report shows. `about` describes the input and names the `parts`."""
 
     corpus: Corpus
     about: Mapping[str, Any]
-    preferences: Preferences | None
+    words: Words
     frames: Frames | None
     relations: Relations | None
-    start: Preferences | None
 
-    def page(self, title: str, sketches: Sketches | None = None) -> Page:
+    def page(self, title: str) -> Page:
         log.info("Writing the report.")
-        sketches, preferences = sketches or sketch(self.corpus), self.preferences
+        sketches = self.words.sketches
         frames, roles, frame_count = frame_tables(self.frames)
         relations, facts, fact_count = relation_tables(self.relations)
         quotations = Quotations(self.corpus, [t["sentence"] for t in (sketches.examples, roles, facts) if t.width])
         index: dict[str, Any] = {"title": title, "block": [WORDS_IN_BLOCK, IN_BLOCK], "words": sketches.words.rows()}
-        with threadpool_limits(1), thread_pool(1) as pool:
-            words = pool.submit(word_blocks, sketches, preferences, quotations)
-            index["overview"] = overview(self.about, preferences, self.start, sketches.attested)
+        index["overview"] = describe_input(self.about) | dict(self.words.training)
+        with thread_pool(1) as pool:
+            words = pool.submit(word_blocks, self.words, quotations)
             blocks: dict[str, Any] = {"index": index, **quotations.blocks(), **result_of(words)}
         if frames.width:
             own = quotations.renumbered(roles).rows_by_key("frame")
@@ -67,9 +84,9 @@ class Contents:
         return build_page(blocks)
 
 
-def word_blocks(sketches: Sketches, preferences: Preferences | None, quotations: Quotations) -> dict[str, Any]:
+def model_details(sketches: Sketches, preferences: Preferences | None) -> tuple[dict[int, Any], dict[str, Any]]:
+    """What the model adds to each word, and its blocks of the page."""
     details: dict[int, dict[str, Any]] = defaultdict(dict)
-    add_slots(details, sketches, scores(sketches.links, preferences), quotations)
     blocks: dict[str, Any] = {"map": [], "forms": []}
     if preferences:
         forms = preferences.lexicon.forms.select("form", "lemma").unique(maintain_order=True)
@@ -81,7 +98,13 @@ def word_blocks(sketches: Sketches, preferences: Preferences | None, quotations:
             details[owner]["similar"] = near
         for owner, slot, unseen in neighbours.unseen(sketches.attested):
             details[owner].setdefault("unseen", {})[slot] = unseen
-    for number, start in enumerate(range(0, sketches.words.height, WORDS_IN_BLOCK)):
+    return details, blocks
+
+
+def word_blocks(words: Words, quotations: Quotations) -> dict[str, Any]:
+    details, blocks = defaultdict(dict, {n: dict(own) for n, own in words.details.items()}), dict(words.blocks)
+    add_slots(details, words.sketches, words.scores, quotations)
+    for number, start in enumerate(range(0, words.sketches.words.height, WORDS_IN_BLOCK)):
         blocks[f"words-{number}"] = [details.get(n, {}) for n in range(start, start + WORDS_IN_BLOCK)]
     return blocks
 

@@ -34,14 +34,13 @@ def held_out_accuracy(
     return {"model": fold.test(trained), "frequency": fold.test_frequency(), "tested": tested, "pairs": pairs.height}
 
 
-def overview(
-    about: Mapping[str, Any], preferences: Preferences | None, start: Preferences | None, attested: pl.DataFrame
-) -> dict[str, Any]:
+def describe_input(about: Mapping[str, Any]) -> dict[str, Any]:
     found = {name: about.get(name) for name in "sentences tokens events skipped faults skipped_files parts".split()}
-    found |= {"files": about["files"][:MAX_FILES], "file_count": len(about["files"]), "few_events": FEW_EVENTS}
-    if preferences:
-        settings = preferences.settings
-        found |= {"curve": preferences.training["held_out_losses"], "method": settings.method}
-        found |= {"min_count": settings.min_count, "outside": settings.start or settings.pretrained}
-        found["accuracy"] = held_out_accuracy(settings, start, attested)
-    return found
+    return found | {"files": about["files"][:MAX_FILES], "file_count": len(about["files"]), "few_events": FEW_EVENTS}
+
+
+def describe_training(preferences: Preferences, start: Preferences | None, attested: pl.DataFrame) -> dict[str, Any]:
+    settings = preferences.settings
+    found = {"curve": preferences.training["held_out_losses"], "method": settings.method}
+    found |= {"min_count": settings.min_count, "outside": settings.start or settings.pretrained}
+    return found | {"accuracy": held_out_accuracy(settings, start, attested)}
