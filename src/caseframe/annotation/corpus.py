@@ -22,7 +22,7 @@ from caseframe.syntax.recognition import recognise_language
 # A corpus of another version is annotated again from its tokens as it is read. One of format 1 has none.
 VERSION = 2
 # What a corpus of any version has.
-FIRST_TABLES = ("sentences", "tokens")
+FIRST_TABLES = ("sentences", "tokens", "events")
 CHUNKS_FOR_LANGUAGE = 16
 CHUNKS_IN_BATCH = 8
 FORM_SCHEMA = schema("class form lemma count")

@@ -27,7 +27,8 @@ from caseframe.model import DATA, PARTS
 def app() -> None:
     """Learn who does what to whom from unlabelled text.
 
-    An INPUT is a file or folder of text, JSON Lines, CSV, TSV or CoNLL-U, compressed or not, or - for standard input.
+    An INPUT is a file or folder of text, JSON, CSV, TSV, Parquet or CoNLL-U, compressed or not, or - for standard
+    input. With the extra `documents` it may be .docx, .pdf, .html or .epub.
     """
 
 
