@@ -41,7 +41,8 @@ def refine_agents(clauses: Clauses, parts: Mask) -> None:
     tree, language = clauses.tree, clauses.tree.language
     means = tree.lemma.among(language.means) & ~tree.governs(R.DETERMINER, R.POSSESSOR) & ~tree.xpos.among("NNS")
     amount = tree.upos.among("NUM SYM") | tree.kind("quantity") | tree.lemma.among(language.extents)
-    no_agent = means | (amount & ~tree.parents(parts)) | tree.kind("time") | tree.lemma.among(language.circumstances)
+    no_agent = (means | (amount & ~tree.parents(parts))) & ~tree.upos.among("PROPN")  # Newton and Watt are units too.
+    no_agent |= tree.kind("time") | tree.lemma.among(language.circumstances)
     tree.relation[tree.having(R.AGENT) & no_agent & tree.is_automatic] = R.OBLIQUE
     by = tree.lemma.among(language.agent_prepositions)[tree.preposition] & ~no_agent
     by &= tree.having(R.OBLIQUE, R.OBJECT) & tree.upos.among("NOUN PROPN PRON DET")  # Spanish has it as an object.
