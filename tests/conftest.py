@@ -18,8 +18,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
-# These train a model, or start a process.
-SLOW_FIXTURES = {"sample_model", "default", "command"}
+# These train a model, start a process, or parse many texts.
+SLOW_FIXTURES = {"sample_model", "default", "command", "claimed"}
 
 
 def pytest_itemcollected(item):

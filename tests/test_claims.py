@@ -27,7 +27,7 @@ with (Path(__file__).parent / "fixtures" / "claims.tsv").open(encoding="utf-8") 
 
 
 @pytest.fixture(scope="module")
-def events(needs_parser, tmp_path_factory):
+def claimed(needs_parser, tmp_path_factory):
     """Each text is a file, since a short one must be recognised by itself."""
     needs_parser("en")
     folder = tmp_path_factory.mktemp("claims")
@@ -39,8 +39,8 @@ def events(needs_parser, tmp_path_factory):
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: f"{claim['kind']}: {claim['text'][:40]}")
-def test_claim(claim, events):
-    rows, told = events[claim["text"]], defaultdict(set)
+def test_claim(claim, claimed):
+    rows, told = claimed[claim["text"]], defaultdict(set)
     for row in rows.filter(predicate=claim["predicate"], stance="stated", negated=False).rows(named=True):
         told[row["event"]] |= {(row["slot"], word) for word in re.findall(r"\w+|%", row["argument"].lower())}
     wanted = {tuple(pair.split("=")) for pair in claim["arguments"].split()}
@@ -53,6 +53,7 @@ def extract(needs_parser):
     return lambda text: annotate_text(text, Reading()).events
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "stance", "source"),
     [
@@ -76,6 +77,11 @@ def extract(needs_parser):
 )
 def test_stance_and_source(text, stance, source, extract):
     assert set(extract(text).filter(predicate="sell").select("stance", "according_to").rows()) == {(stance, source)}
+
+
+def test_a_quoted_command_is_not_the_speakers_own_act(extract):
+    events = extract("“Sell the mill,” said Anna.").filter(predicate="sell")
+    assert events.select("slot", "stance", "according_to").rows() == [("object", "requested", "Anna")]
 
 
 def test_a_speaker_does_not_share_the_stance_of_the_speech(extract):

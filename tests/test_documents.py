@@ -72,6 +72,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_each_format_gives_the_same_events(name, needs_parser, tmp_path):
     needs_parser("en")

@@ -22,7 +22,7 @@ def clause_rules(cues: Cues) -> Rules:
     tree, clauses, words, head = cues.tree, cues.clauses, cues.words, cues.tree.head
     adjunct, prepositional = tree.having(R.ADVERBIAL_CLAUSE), tree.governs(R.PREPOSITION)
     embedded = complements(cues)
-    to_infinitive = cues.infinitival & (clauses.has_marker | (~clauses.has_subject & (head != tree.none)))
+    to_infinitive = cues.infinitival & (clauses.has_marker | (~clauses.has_subject & (head < tree.index)))
     indirect = cues.marked(words.conditions) | (tree.parents(tree.xpos.matches("^W(P|RB)")) & cues.under(words.asking))
     # "A tool for cutting", but not "thanks for coming".
     use = cues.gerund & cues.marked(words.purposes) & (~clauses.predicate[head] | cues.under(words.using))
@@ -38,6 +38,8 @@ def clause_rules(cues: Cues) -> Rules:
         # "The first to leave".
         (to_infinitive & tree.having(R.RELATIVE_CLAUSE) & cues.modified(words.implicatives)[head], SHARED),
         (to_infinitive | (use & ~cues.under(tree.language.judging)), INTENDED),
+        # "We do not help them by raising taxes".
+        (cues.gerund & cues.marked(tree.language.agent_prepositions) & clauses.negated[head], POSSIBLE),
         (timed & cues.tensed & cues.marked(words.awaited), POSSIBLE),
         # "When it rains" under a future, or a wish, is as unsure as they are.
         (embedded | timed | focus | (adjunct & ~cues.tensed), SHARED),
@@ -52,7 +54,7 @@ def complements(cues: Cues) -> Mask:
     boundary = tree.previous(tree.form.among('; : -- — " “'))
     apart = np.where(tree.index > tree.head, (boundary > tree.head) & (boundary != tree.none), ~clauses.has_marker)
     return (
-        (tree.having(R.CLAUSE, R.OPEN_CLAUSE) & ~(tensed & apart))
+        (tree.having(R.CLAUSE, R.OPEN_CLAUSE) & ~((tensed | (tree.index < tree.head)) & apart))
         | (tree.having(R.NOUN_CLAUSE, R.OBJECT) & ~clauses.reduced)
         | (tree.governs(R.PREPOSITION) & ~tensed & ~tree.form.among(cues.words.circumstantial)[tree.preposition])
         | (tree.having(R.ADVERBIAL_CLAUSE) & cues.infinitival & cues.under(cues.words.implicatives))

@@ -61,4 +61,5 @@ def refine_infinitives(clauses: Clauses) -> None:
     misplaced = open_infinitive & clauses.predicate & tree.having(R.OBJECT, R.RECIPIENT)[head]
     misplaced &= tree.lemma.among(language.object_control)[head[head]]
     head[misplaced] = head[head[misplaced]]
-    relation[misplaced | (tree.having(R.CLAUSE) & open_infinitive)] = R.OPEN_CLAUSE
+    command = (tree.index < head) & ~clauses.has_marker & tree.is_automatic  # “Come in,” said Anna.
+    relation[misplaced | (tree.having(R.CLAUSE) & open_infinitive & ~command)] = R.OPEN_CLAUSE
