@@ -56,7 +56,7 @@ def paired(links: pl.DataFrame, clauses: Clauses) -> pl.DataFrame:
 
 
 def cut_gaps(clauses: Clauses, subject: Tokens) -> tuple[Tokens, Tokens, Tokens]:
-    """*Ann moved to Paris and Bob to Rome*: the verb, Bob and Rome, which leave the tree's other phrases."""
+    """*Ann moved to Paris and Bob to Rome*: Paris, and then Bob and Rome, which leave the tree's other phrases."""
     tree, predicate, head = clauses.tree, clauses.predicate, clauses.tree.head
     nominal = tree.upos.among(NOMINALS)
     second = np.flatnonzero(tree.having(R.CONJUNCT) & nominal & (tree.preposition == tree.none))

@@ -103,7 +103,7 @@ def has_own_columns(columns: Iterable[str]) -> bool:
 
 
 def parquet_columns(source: Source) -> list[str]:
-    """None if it can't be read."""
+    """Empty if it can't be read."""
     try:
         return scan_parquet(source).collect_schema().names()
     except pl.exceptions.PolarsError:

@@ -13,7 +13,7 @@ Edit = tuple[int, int, str]
 
 
 class Edited:
-    """Each of the `steps` has a row for each edit that moved the text: its old start and end, and its new ones."""
+    """Each of the `steps` has a column for each edit that moved the text: its old start and end, and its new ones."""
 
     def __init__(self, text: str) -> None:
         self.text, self.steps = text, list[Offsets]()
