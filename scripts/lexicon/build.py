@@ -7,6 +7,7 @@ The parsed text says how common each word is, and how often a verb has an object
 """
 
 import argparse
+import itertools
 import lzma
 import re
 from collections import Counter, defaultdict
@@ -23,6 +24,16 @@ EVENTIVE = {4: 1.0, 11: 1.0, 22: 1.0, 9: 0.7, 10: 0.7, 12: 0.7, 19: 0.5, 21: 0.5
 MIN_SHARE = 0.3
 KINDS = {14: "group", 18: "person", 23: "quantity", 28: "time"}
 MIN_USES = 3
+MIN_SYNONYM_COUNT = 5
+MIN_SYNONYMY = 0.2
+HYPERNYM = 0.7
+REFERENTS = {5: "animal", 14: "group", 15: "place", 18: "person", 23: "measure", 28: "measure"}
+GENDERS = {
+    "feminine": {"woman", "female", "girl", "wife", "mother", "daughter", "sister", "lady", "noblewoman", "queen"},
+    "masculine": {"man", "male", "boy", "husband", "father", "son", "brother", "gentleman", "nobleman", "lord", "duke"},
+}
+# A definition names the gender before any of these: "a woman who", but "the father of a woman".
+GLOSS_LINKS = re.compile(r"\b(?:of|who|whose|whom|that|with|to|in|by|from)\b|\(")
 PREPOSITIONS = ("for", "in", "into", "on", "to", "with")
 PARTICLES = ("away", "back", "down", "off", "out", "over", "up")
 MIN_PREPOSITION_SHARE = 0.07
@@ -76,12 +87,37 @@ def count_forms(paths):
     return counts
 
 
+def senses(wordnet, name):
+    """Each noun or verb with the weight of each of its synsets, by the counts and the order of its senses."""
+    mark = {"noun": "%1", "verb": "%2"}[name]
+    tagged = {(key.split("%")[0], int(n)): int(c) for key, n, c in entries(wordnet / "cntlist.rev") if mark in key}
+    for word, _, size, *rest in entries(wordnet / f"index.{name}"):
+        yield word, {offset: tagged.get((word, n), 0) + 2 / n for n, offset in enumerate(rest[-int(size) :], 1)}
+
+
 def noun_senses(wordnet):
-    """Each noun with the weight of each of its synsets, by the counts and the order of its senses."""
-    tagged = {(key.split("%")[0], int(n)): int(c) for key, n, c in entries(wordnet / "cntlist.rev") if "%1" in key}
-    for noun, _, size, *rest in entries(wordnet / "index.noun"):
-        if noun.isalpha():
-            yield noun, {offset: tagged.get((noun, n), 0) + 2 / n for n, offset in enumerate(rest[-int(size) :], 1)}
+    return ((noun, weights) for noun, weights in senses(wordnet, "noun") if noun.isalpha())
+
+
+def synonyms(wordnet, words):
+    """Common words that share a sense, weighed by how usual it is for both. A verb is also near its hypernyms."""
+    common = {(word, upos) for word, upos, count in words if count >= MIN_SYNONYM_COUNT}
+    for name, upos in list(CLASSES.items())[:2]:
+        bearers, found = defaultdict(list), Counter()
+        for word, weights in senses(wordnet, name):
+            first, *particles = word.split("_")
+            if (first, upos) in common and (
+                not particles or (upos == "VERB" and particles in [[p] for p in PARTICLES])
+            ):
+                for offset, weight in weights.items():
+                    bearers[offset].append((word.replace("_", " "), weight / max(weights.values())))
+        for offset, _, _, size, *rest in entries(wordnet / f"data.{name}"):
+            above = [target for sign, target in itertools.pairwise(rest[2 * int(size, 16) :]) if sign == "@"]
+            for target, factor in [(offset, 1)] + [(own, HYPERNYM) for own in above if upos == "VERB"]:
+                for (word, a), (other, b) in itertools.product(bearers[offset], bearers[target]):
+                    pair = min(word, other), max(word, other)
+                    found[pair] = max(found[pair], factor * (a * b) ** 0.5 * (word != other))
+        yield from ((*pair, upos, round(weight, 2)) for pair, weight in sorted(found.items()) if weight >= MIN_SYNONYMY)
 
 
 def noun_kinds(wordnet, nouns):
@@ -91,6 +127,32 @@ def noun_kinds(wordnet, nouns):
             votes[KINDS.get(nouns[offset][0])] += weight
         if kind := votes.most_common(1)[0][0]:
             yield noun, kind
+
+
+def gender_of(noun, words, gloss):
+    """That of one sense, if its definition, its spelling or a synonym has just one."""
+    head = set(re.findall(r"\w+", GLOSS_LINKS.split(" ".join(gloss))[0]))
+    endings = {"woman" if re.search(r"woman$|(?<!n)ess$", noun) else "man" if noun.endswith("man") else noun}
+    for evidence in (endings, head, set(words)):
+        if len(found := [gender for gender, cues in GENDERS.items() if cues & evidence]) == 1:
+            return found[0]
+    return "person"
+
+
+def noun_referents(wordnet, nouns):
+    """What a noun mostly refers to, unless that is a thing. A `guide` is a person in some senses: `either`."""
+    for noun, weights in noun_senses(wordnet):
+        votes, genders = Counter(), Counter()
+        for offset, weight in weights.items():
+            file, words, _, gloss = nouns[offset]
+            if not re.search(r"\(.*\d", " ".join(gloss)):  # Dates mark a name: "Stone, United States jurist (1872-)".
+                votes[REFERENTS.get(file)] += weight
+                genders[gender_of(noun, words, gloss)] += weight * (file == 18)
+        kind = max(votes, key=votes.get, default=None)
+        if kind == "person" or any(noun in cues for cues in GENDERS.values()):
+            yield noun, genders.most_common(1)[0][0]
+        elif kind or votes["person"] > votes.total() / 4:
+            yield noun, kind or "either"
 
 
 def transitivity(wordnet, counts):
@@ -166,6 +228,8 @@ def main():
         "irregular": (irregular, "form class lemma"),
         "event_nouns": (event_nouns(wordnet, nouns, counts), "noun verb share preposition"),
         "noun_kinds": (noun_kinds(wordnet, nouns), "noun kind"),
+        "noun_referents": (noun_referents(wordnet, nouns), "noun referent"),
+        "synonyms": (synonyms(wordnet, words), "word other class weight"),
         "transitivity": (transitivity(wordnet, counts), "verb share without_clause"),
     }
     for name, (rows, columns) in tables.items():

@@ -7,6 +7,7 @@ from .evaluation.gold import evaluate_frames as evaluate_frames
 from .evaluation.gold import evaluate_relations as evaluate_relations
 from .evaluation.gold import evaluate_roles as evaluate_roles
 from .evaluation.ratings import evaluate_ratings as evaluate_ratings
+from .extraction import entities as entities
 from .extraction import extract as extract
 from .io.reading import Reading as Reading
 from .learning.sources import allow as allow

@@ -1,8 +1,10 @@
-"""`extract`: the events of any input, as one table."""
+"""`extract` and `entities`: the events or the mentions of any input, as one table."""
 
 import json
 import logging
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import overload
@@ -25,6 +27,7 @@ log = logging.getLogger(__name__)
 MAX_SPARSE_FIELDS = 100
 MIN_FIELD_SHARE = 0.1
 OTHER_FIELDS = "other_metadata"
+MENTION_COLUMNS = "document start end text entity name type kind certainty source sentence token".split()
 
 
 def with_metadata_columns(corpus: Corpus) -> pl.LazyFrame:
@@ -63,12 +66,35 @@ def extract(inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame: 
 def extract(inputs: Inputs, output: PathLike, *, reading: Reading | None = None) -> None: ...
 def extract(inputs: Inputs, output: PathLike | None = None, *, reading: Reading | None = None) -> pl.DataFrame | None:
     """The events of a corpus, as a table or streamed into a .parquet, .tsv or .csv file."""
-    reading = reading or Reading()
+    return tabulate(inputs, output, reading or Reading(), with_metadata_columns)
+
+
+@overload
+def entities(inputs: Inputs, *, reading: Reading | None = None) -> pl.DataFrame: ...
+@overload
+def entities(inputs: Inputs, output: PathLike, *, reading: Reading | None = None) -> None: ...
+def entities(inputs: Inputs, output: PathLike | None = None, *, reading: Reading | None = None) -> pl.DataFrame | None:
+    """Each name, personal pronoun and repeated noun with the entity that it refers to, as a table or into a file."""
+    return tabulate(inputs, output, replace(reading or Reading(), entities=True), listed_mentions)
+
+
+def listed_mentions(corpus: Corpus) -> pl.LazyFrame:
+    """A pronoun that is left unresolved has its row too."""
+    kind = pl.col("kind")
+    pronoun = kind.is_in(["pronoun", "reflexive", "participant"])
+    sort = pl.when(pronoun).then(pl.lit("pronoun")).when(kind == "name").then(pl.lit("name")).otherwise(pl.lit("noun"))
+    mentions = corpus.scan("mentions").filter(pronoun | pl.col("entity").is_not_null())
+    return mentions.with_columns(kind=sort).select(MENTION_COLUMNS)
+
+
+def tabulate(
+    inputs: Inputs, output: PathLike | None, reading: Reading, table_of: Callable[[Corpus], pl.LazyFrame]
+) -> pl.DataFrame | None:
     files, target = find_files(inputs, reading), None if output is None else Path(output)
     check_output(target, files.paths)
     with TemporaryDirectory() if target is None else draft_folder(target) as folder:
-        events = with_metadata_columns(build_corpus(files, Path(folder), reading, ["events"]))
+        table = table_of(build_corpus(files, Path(folder), reading, ["events"]))
         if target is None:
-            return events.collect()
-        write_table(events, target)
+            return table.collect()
+        write_table(table, target)
         return None

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from caseframe.annotation.resolving import with_resolved
 from caseframe.annotation.tables import Annotation, annotate
 from caseframe.errors import CaseframeError
 from caseframe.io.parser import token_table
@@ -24,7 +25,7 @@ from caseframe.models.preferences.slots import TUPLE_SLOTS
 KEY = ["sentence", "predicate_token"]
 ARGUMENT = [*KEY, "argument_token"]
 OF_EVENT = ("predicate", "negated", "modal", "passive", "frame", "stance", "according_to", "predicate_class")
-OF_ARGUMENT = ("argument", "slot", "preposition", "role", "score", "phrase")
+OF_ARGUMENT = ("argument", "slot", "preposition", "role", "score", "phrase", "name")
 SCORED = ("subject", "object", "recipient", "oblique")
 
 # A Doc's `events` and `relations`.
@@ -42,9 +43,9 @@ class Finder:
         starts, edges = (tokens["token"] == 1).arg_true().to_numpy(), np.cumsum([0, *map(len, arrays)])
         owner = np.searchsorted(edges, starts, side="right") - 1
         first = (starts - edges[owner] - 1).tolist()
-        about = {"source": pl.lit("Doc"), "document": pl.lit("Doc"), "metadata": pl.lit("{}")}
+        about = {"source": pl.lit("Doc"), "document": pl.Series(owner).cast(pl.String), "metadata": pl.lit("{}")}
         parsed = Parsed(tokens[starts].select("sentence", "line", **about), tokens)
-        annotation = annotate([], parsed, Reading(language=self.language))
+        annotation = with_resolved(annotate([], parsed, Reading(language=self.language)))
         found: list[Findings] = [{"events": [], "relations": []} for _ in arrays]
         for (n, verb, _), rows in self.arguments(annotation).rows_by_key([*KEY, "event"], named=True).items():
             # A phrase that the sentence rejects is no argument.
@@ -57,6 +58,7 @@ class Finder:
                 shift = first[row["sentence"]] + 1
                 spans = {side: [shift + row[f"{side}_start"], shift + row[f"{side}_end"]] for side in ("head", "tail")}
                 fact = {"relation": row["cluster"], "confidence": row["confidence"], **spans}
+                fact |= {f"{side}_name": row[side] for side in spans}
                 found[owner[row["sentence"]]]["relations"].append(fact)
         return found
 

@@ -4,11 +4,12 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation import lists
-from caseframe.annotation.attribution import find_quotations, find_sources
+from caseframe.annotation.attribution import Quotations, find_sources
 from caseframe.annotation.clauses import Clauses
 from caseframe.annotation.factuality import find_stances
 from caseframe.annotation.fillers import Fillers
 from caseframe.annotation.nominals import Nominals
+from caseframe.annotation.phrases import phrase_edges
 from caseframe.annotation.repairs import repair
 from caseframe.annotation.stance import Cues
 from caseframe.io import lexicon
@@ -21,7 +22,10 @@ SUBJECT, OBJECT, RECIPIENT, OBLIQUE, CLAUSE, COMPLEMENT, ADJECTIVE = range(len(S
 
 
 class Arguments:
-    """`stance`, `negated` and `source` have a value for each token. Every table of the annotation reads `links`."""
+    """Every table of the annotation reads `links`.
+
+    Each token has a `stance`, `negated`, `source` and `doer`, and the `first` and `last` token of its phrase.
+    """
 
     def __init__(self, tree: Tree) -> None:
         repair(tree)
@@ -30,10 +34,11 @@ class Arguments:
         fillers = self.fillers = Fillers(clauses)
         self.referent, self.preposition = fillers.referent, fillers.preposition
         doer = self.referent[np.where(clauses.passive, fillers.agent, fillers.subject)]
-        self.nominals, (quoted, paragraph) = Nominals(clauses, doer), find_quotations(tree)
-        self.stance = find_stances(Cues(clauses, quoted), self.nominals.event)
+        self.first, self.last = phrase_edges(tree, self.words.names, self.referent)
+        self.doer, self.nominals, self.quotations = doer, Nominals(clauses, doer), Quotations(clauses, doer)
+        self.stance = find_stances(Cues(clauses, self.quotations.quoted), self.nominals.event)
         self.negated = clauses.negated | (self.nominals.supported & clauses.negated[tree.head])
-        self.source = find_sources(clauses, doer, quoted, paragraph)
+        self.source = find_sources(clauses, doer, self.quotations)
         self.first_links = self.find_first_links()
         self.all_links: pl.DataFrame | None = None  # Lists multiply, so these wait until they have been counted.
 

@@ -8,10 +8,42 @@ from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tokens, Tree
 
 
-def find_sources(clauses: Clauses, doer: Tokens, quoted: Mask, paragraph: np.ndarray) -> Tokens:
+class Quotations:
+    """`quoted` tokens are in quotation marks. Each has the `number` of its quotation, and the `verb` that reports it.
+
+    That is `tree.none` where the text does not say who speaks. `doer` has each verb's subject.
+    """
+
+    def __init__(self, clauses: Clauses, doer: Tokens) -> None:
+        tree = clauses.tree
+        self.telling = clauses.predicate & tree.lemma.among(
+            f"{tree.language.stance.reporting} {tree.language.speaking}"
+        )
+        quoted, paragraph = self.quoted, self.paragraph = find_quotations(tree)
+        self.number, self.verb = np.cumsum(quoted & ~np.roll(quoted, 1)), np.full_like(tree.head, tree.none)
+        if not quoted.any():
+            return
+        speech = self.telling & ~quoted & (doer != tree.none) & (tree.animate[doer] | (not tree.language.lexicon))
+        # The verb must lead up to a quotation, or follow on one.
+        leads = quoted[tree.following(quoted | tree.starts)] | np.roll(quoted, 1)
+        follows = quoted[tree.previous(quoted | tree.form.among(". ! ?"))]
+        speech &= leads | follows
+        # A paragraph with one such verb has one speaker. In any other, the verb must stand next to the quotation.
+        alone = (np.bincount(paragraph, speech) == 1)[paragraph]
+        before, after = (
+            np.where(
+                (paragraph[verb] == paragraph) & (alone | (self.number[verb] == self.number - step)), verb, tree.none
+            )
+            for verb, step in ((tree.previous(speech), 1), (tree.following(speech), 0))
+        )
+        narrated = np.cumsum(~quoted)
+        nearer = (after != tree.none) & (narrated[after] - narrated <= narrated - narrated[before])
+        self.verb[quoted] = np.where(nearer | (before == tree.none), after, before)[quoted]
+
+
+def find_sources(clauses: Clauses, doer: Tokens, quotations: Quotations) -> Tokens:
     """For each token, the one that it is according to, or `tree.none`. `doer` has each verb's subject."""
-    tree, words = clauses.tree, clauses.tree.language.stance
-    telling = clauses.predicate & tree.lemma.among(f"{words.reporting} {tree.language.speaking}")
+    tree, words, telling = clauses.tree, clauses.tree.language.stance, quotations.telling
     holding = telling | (tree.lemma.among(f"{words.doubting} {words.denying}") & ~tree.lemma.among(words.factives))
     # "It seems that" has no source.
     doer = np.where(tree.lemma.among(tree.language.clefts)[doer], tree.none, doer)
@@ -22,22 +54,8 @@ def find_sources(clauses: Clauses, doer: Tokens, quoted: Mask, paragraph: np.nda
     source = np.where(cited != tree.none, cited, np.where(aside != tree.none, doer[aside], source))
     # The narrator says who spoke.
     source = source[tree.climb((source == tree.none) & ~(telling & tree.having(R.PARATAXIS)))]
-    if not quoted.any():
-        return source
-    speech = telling & ~quoted & (doer != tree.none) & (tree.animate[doer] | (not tree.language.lexicon))
-    before, after = tree.previous(speech), tree.following(speech)
-    before, after = (np.where(paragraph[verb] == paragraph, verb, tree.none) for verb in (before, after))
-    # The verb must lead up to a quotation, or follow on one.
-    leads = quoted[tree.following(quoted | tree.starts)] | np.roll(quoted, 1)
-    follows = quoted[tree.previous(quoted | tree.form.among(". ! ?"))]
-    beside = leads | follows
-    before, after = (np.where(beside[verb], verb, tree.none) for verb in (before, after))
-    narrated = np.cumsum(~quoted)
-    nearer = (before == tree.none) | (
-        (after != tree.none) & (narrated[after] - narrated <= narrated - narrated[before])
-    )
-    speaker = doer[np.where(nearer, after, before)]
-    return np.where(quoted & ((source == tree.none) | ~quoted[source]) & (speaker != tree.none), speaker, source)
+    speaker = doer[quotations.verb]
+    return np.where(((source == tree.none) | ~quotations.quoted[source]) & (speaker != tree.none), speaker, source)
 
 
 def find_quotations(tree: Tree) -> tuple[Mask, np.ndarray]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from caseframe.annotation.resolving import resolved
 from caseframe.annotation.tables import TABLES, Annotation
 from caseframe.errors import CaseframeError
 from caseframe.io.files import check_spelling
@@ -20,7 +21,7 @@ from caseframe.syntax.languages import Language
 from caseframe.syntax.recognition import recognise_language
 
 # A corpus of another version is annotated again from its tokens as it is read. One of format 1 has none.
-VERSION = 2
+VERSION = 3
 # What a corpus of any version has.
 FIRST_TABLES = ("sentences", "tokens", "events")
 CHUNKS_FOR_LANGUAGE = 16
@@ -101,7 +102,8 @@ class Corpus:
     def batches(self, size: int = CHUNKS_IN_BATCH) -> Iterator[Annotation]:
         """Several chunks at a time, which is quicker where their borders don't matter."""
         paths, size = self.files("events"), size if self.is_current else 1
-        return (self.open(paths[start : start + size]) for start in range(0, len(paths), size))
+        chunks = (self.open(paths[start : start + size]) for start in range(0, len(paths), size))
+        return chunks if self.is_current else resolved(chunks)
 
     def open(self, paths: Sequence[Path]) -> Annotation:
         def scan(table: str) -> pl.LazyFrame:

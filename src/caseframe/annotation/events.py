@@ -10,11 +10,17 @@ from caseframe.io.sentences import schema
 
 EVENT_SCHEMA = schema(
     "document sentence event predicate negated modal passive slot preposition argument argument_class source line "
-    "predicate_token argument_token stance according_to predicate_class phrase metadata"
+    "predicate_token argument_token stance according_to predicate_class phrase entity name metadata"
 )
 # Events of the first rank: those that a verb tells of. Nouns and participles before a noun have other classes.
 IS_CLAUSE = pl.col("predicate_class") == "VERB"
 HAPPENED = (pl.col("stance") == STANCES[STATED]) & ~pl.col("negated")
+# What follows the word in the id of an entity that belongs to one document.
+LOCAL_ID = r"#\d+\.\d+$"
+# Whom a name or a pronoun means: *Darcy*, *Mr. Darcy* and *he* are one. A noun stays a word of its own.
+SHORT_NAME = pl.when(pl.col("name").is_not_null(), pl.col("argument_class").is_in(["PROPN", "PRON"])).then(
+    pl.col("entity").str.replace(LOCAL_ID, "")
+)
 
 
 def event_rows(arguments: Arguments) -> pl.DataFrame:
@@ -40,7 +46,7 @@ def event_rows(arguments: Arguments) -> pl.DataFrame:
             "stance": pl.Series(STANCES).gather(np.where(verbal, arguments.stance[predicate], STATED)),
             "according_to": words.spelt.gather(arguments.source[predicate]),
             "predicate_class": word_class,
-            "phrase": spell_phrases(tree, words.names, arguments.referent, argument),
+            "phrase": spell_phrases(tree, arguments.first[argument], arguments.last[argument]),
             "variant": links["variant"],
         }
     )

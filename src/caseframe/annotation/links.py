@@ -1,115 +1,102 @@
-"""Which entities of a sentence its events connect closely enough to state a fact, and by which phrase.
+"""Which parties of a sentence it connects closely enough to state a fact, and by which phrase.
 
-Most pairs in a sentence are unrelated. These are kept:
+Most pairs in a sentence are unrelated. These are kept, and those of `attributes`:
 
-    a verb's subject with its other arguments        A bought B; B was bought by A; A lived in B
+    an event's subject with its other arguments      A bought B; B was bought by A; A lived in B; A's purchase of B
     the subject of a passive with its obliques       A was born in B
-    an entity with the owner of a noun that it is    A is the capital of B; A, B's president
+    a subject with whoever owns its object           A bought a stake in B; A bought B's division
 """
 
 import numpy as np
 import polars as pl
 
 from caseframe.annotation.arguments import COMPLEMENT, OBJECT, OBLIQUE, RECIPIENT, SUBJECT, Arguments
+from caseframe.annotation.attributes import NATIONALITIES, attribute_links
+from caseframe.annotation.circumstances import with_circumstances
 from caseframe.annotation.events import HAPPENED
-from caseframe.annotation.stance import STANCES, STATED
+from caseframe.annotation.parties import EVENT, NEGATED, Parties, phrase
 from caseframe.syntax.schemes import Relation as R
 
-# spaCy's types that count and measure are no entities here. Its dates can be tails only.
-NUMBERS = ["CARDINAL", "ORDINAL", "PERCENT", "QUANTITY", "MONEY", "TIME"]
-DATES = ["DATE"]
-# In a longer list of subjects or objects, the later ones are left out: lists multiply.
-MAX_IN_SLOT = 10
-NEGATED = pl.col("negated") | pl.col("denied")
-EVENT = ["predicate", "variant"]
+LINK_COLUMNS = ("head", "tail", "link", "trigger", "stance", "negated", "predicate")
 
 
 def find_links(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
-    """The tokens of the `head` and the `tail` of each `link`, its `stance`, and whether it is `negated`.
+    """The tokens of the `head` and the `tail` of each `link`, the class of its `trigger`, its `stance`, whether it is
+    `negated`, and its circumstances. `entities` has a row for each token."""
+    parties = Parties(arguments, entities)
+    found = [own.with_columns(trigger=pl.lit("VERB")) for own in (event_links(parties), owner_links(parties))]
+    found = [own.select(LINK_COLUMNS) for own in (*found, attribute_links(parties))]
+    links = pl.concat(found, how="vertical_relaxed").filter(pl.col("head") != pl.col("tail"))
+    links = links.filter(~parties.typed(*NATIONALITIES, "LANGUAGE")[links["head"].to_numpy()])
+    links = links.sort(~HAPPENED, pl.col("link").str.count_matches(" "), pl.all()).unique(
+        ["head", "tail"], keep="first"
+    )
+    return with_circumstances(links, parties)
 
-    `entities` has a row for each token.
-    """
-    linker = Linker(arguments, entities)
-    found = pl.concat([linker.verbal(), linker.nominal()]).filter(pl.col("head") != pl.col("tail"))
-    return found.sort(~HAPPENED, pl.all()).unique(["head", "tail"], keep="first")
+
+def verb_phrase(parties: Parties, found: pl.DataFrame) -> pl.Expr:
+    """A passive's lead has the participle: *born*. A noun is spelt as its verb."""
+    predicate = found["predicate"].to_numpy()
+    verb = parties.arguments.predicates(predicate, np.ones(len(predicate), bool))[0].str.to_lowercase()
+    participle = parties.arguments.words.forms.gather(predicate).str.to_lowercase()
+    return (
+        pl.when(pl.col("lead") == OBJECT)
+        .then(phrase(pl.lit(participle), pl.lit(verb.str.extract(" (.+)"))))
+        .otherwise(verb)
+    )
 
 
-def phrase(*parts: pl.Expr | str) -> pl.Expr:
-    return pl.concat_str(*parts, separator=" ", ignore_nulls=True)
+def is_plain(parties: Parties, found: pl.DataFrame) -> pl.Expr:
+    """ "A became king in B", "A forced B to leave" and "A said in B that..." say nothing of A and B alone."""
+    tree, predicate = parties.tree, found["predicate"].to_numpy()
+    simple = pl.Series(~tree.governs(R.COMPLEMENT, R.CLAUSE, R.OPEN_CLAUSE)[predicate])
+    return (pl.col("slot") != pl.col("lead")) & ((pl.col("slot") == COMPLEMENT) | simple)
 
 
-class Linker:
-    """`links` are the arguments of the clauses. `heads` are the names that lead those."""
+def event_links(parties: Parties) -> pl.DataFrame:
+    tree, links, slot = parties.tree, parties.links, pl.col("slot")
+    tails = links.filter((parties.party | parties.date)[links["party"].to_numpy()])
+    # "A is the poet" describes A.
+    tails = tails.filter(
+        slot.is_in([OBJECT, RECIPIENT, OBLIQUE]) | pl.Series(parties.name[tails["argument"].to_numpy()])
+    )
+    objects = links.filter(slot == OBJECT).unique(EVENT, keep="first")
+    objects = objects.select(*EVENT, thing="argument", noun=parties.noun[objects["party"].to_numpy()])
+    found = parties.heads.join(tails.filter(slot != SUBJECT), on=EVENT).join(objects, on=EVENT, how="left")
+    passive, direct = pl.col("lead") == OBJECT, slot.is_in([OBJECT, COMPLEMENT])
+    placing = tree.lemma.among(tree.language.locatives)[found["preposition"].to_numpy()]
+    dated = parties.date[found["party"].to_numpy()]
+    found = found.with_columns(dated=dated, elsewhere=~placing & ~dated)
+    found = found.filter(
+        is_plain(parties, found),
+        # In "A moved to B in 1990" and "A won a medal in 1990", the year is only the time of something else.
+        ~pl.col("dated") | passive | (pl.col("thing").is_null() & ~pl.col("elsewhere").any().over(EVENT)),
+        # "A sold B to C" says nothing of A and C alone, but "A won a medal at C" does.
+        passive | direct | pl.col("noun").fill_null(True),
+        ~pl.Series(tree.upos.among("AUX")[found["predicate"].to_numpy()]) | ~direct,
+    )
+    link = phrase(
+        verb_phrase(parties, found),
+        pl.when(~passive & ~direct).then(parties.word(found["thing"])),
+        pl.lit(parties.arguments.words.prepositions(found["preposition"].to_numpy())),
+    )
+    return found.with_columns(tail="party", link=link, negated=NEGATED)
 
-    def __init__(self, arguments: Arguments, entities: pl.DataFrame) -> None:
-        tree = self.tree = arguments.tree
-        self.words = arguments.words
-        clauses = arguments.clauses
-        kind = pl.col("type").str.to_uppercase()
-        # "Two years" is a date to spaCy, and so is "Tuesday".
-        counts = kind.is_in(NUMBERS) | (kind.is_in(DATES) & ~pl.col("name").str.contains(r"\d{3}"))
-        usable, dated = entities.select(~counts, dated=kind.is_in(DATES)).fill_null(False).to_numpy().T
-        self.entity = usable & ~tree.upos.among("ADJ ADV")
-        self.name, self.noun = self.entity & ~dated, tree.upos.among("NOUN") & ~self.entity
-        # In "the poet Keats wrote", and "her son, Tom, left", the noun stands for the name.
-        self.apposed = tree.having(R.APPOSITION) & ~clauses.rejected
-        apposed = tree.first_child(self.apposed & self.name)
-        self.referent = np.where(self.noun & (apposed != tree.none), apposed, tree.index)
 
-        links = arguments.links()
-        links = links.filter((clauses.predicate & ~tree.having(R.ADJECTIVE))[links["predicate"].to_numpy()])
-        verbs = links["predicate"].to_numpy()
-        stance = pl.Series(STANCES).gather(arguments.stance[verbs])
-        links = links.with_columns(stance=stance, negated=pl.col("excluded") | pl.Series(arguments.negated[verbs]))
-        links = links.filter(pl.int_range(pl.len()).over("predicate", "slot") < MAX_IN_SLOT)
-        predicate, argument, slot = (links[column].to_numpy() for column in ("predicate", "argument", "slot"))
-        self.links = links.with_columns(entity=self.referent[argument], noun=self.noun[self.referent[argument]])
-        leads = (slot == SUBJECT) | ((slot == OBJECT) & clauses.passive[predicate])
-        named = self.name[self.referent[argument]]
-        self.heads = self.links.filter(leads & named).select(*EVENT, head="entity", lead="slot", denied="negated")
-
-    def word(self, tokens: pl.Series | np.ndarray) -> pl.Series:
-        return self.words.spelt.gather(tokens).str.to_lowercase()
-
-    def verbal(self) -> pl.DataFrame:
-        tree, slot = self.tree, pl.col("slot")
-        tails = self.links.filter(self.entity[self.links["entity"].to_numpy()])
-        tails = tails.filter(slot.is_in([OBJECT, RECIPIENT, OBLIQUE, COMPLEMENT])).drop("noun")
-        objects = self.links.filter(slot == OBJECT).unique(EVENT, keep="first")
-        objects = objects.select(*EVENT, "noun", thing="argument")
-        found = self.heads.join(tails, on=EVENT).join(objects, on=EVENT, how="left")
-        passive, direct = pl.col("lead") == OBJECT, slot.is_in([OBJECT, COMPLEMENT])
-        predicate = found["predicate"].to_numpy()
-        found = found.filter(
-            slot != pl.col("lead"),
-            # "A sold B to C" says nothing of A and C alone, but "A won a medal at C" does.
-            passive | direct | pl.col("noun").fill_null(True),
-            # Nor does "A became king in B", "A forced B to leave" or "A said in B that...".
-            (slot == COMPLEMENT) | ~tree.governs(R.COMPLEMENT, R.CLAUSE, R.OPEN_CLAUSE)[predicate],
-            ~tree.upos.among("AUX")[predicate],
-        )
-        verb, participle = self.word(found["predicate"]), self.words.forms.gather(found["predicate"]).str.to_lowercase()
-        link = phrase(
-            pl.when(passive).then(phrase(pl.lit(participle), pl.lit(verb.str.extract(" (.+)")))).otherwise(verb),
-            pl.when(~passive & ~direct).then(self.word(found["thing"])),
-            pl.lit(self.words.prepositions(found["preposition"].to_numpy())),
-        )
-        return found.select("head", tail="entity", link=link, stance="stance", negated=NEGATED)
-
-    def nominal(self) -> pl.DataFrame:
-        """Through the nouns that an entity is said to be."""
-        tree, name, noun = self.tree, self.name, self.noun
-        predicate, argument = (self.links[column].to_numpy() for column in ("predicate", "argument"))
-        said = self.links.filter(pl.col("slot") == COMPLEMENT, noun[argument] & ~tree.governs(R.OBJECT)[predicate])
-        said = self.heads.join(said, on=EVENT).select("head", noun="argument", stance="stance", negated=NEGATED)
-        after = np.flatnonzero(self.apposed & noun & name[tree.head])
-        before = np.flatnonzero(self.referent != tree.index)
-        apposed = {"head": np.append(tree.head[after], self.referent[before]), "noun": np.append(after, before)}
-        owns = (tree.having(R.POSSESSOR) | (tree.preposition != tree.none)) & ~tree.having(R.CONJUNCT)
-        owner = np.flatnonzero(name & noun[tree.head] & owns)
-        marker = self.words.prepositions(tree.preposition[owner]).fill_null(tree.language.name_links).replace("", None)
-        owned = {"noun": tree.head[owner], "tail": owner, "word": self.word(tree.head[owner]), "marker": marker}
-        found = pl.concat(
-            [said, pl.DataFrame(apposed).with_columns(stance=pl.lit(STANCES[STATED]), negated=False)]
-        ).join(pl.DataFrame(owned), on="noun")
-        return found.select("head", "tail", link=phrase("word", "marker"), stance="stance", negated="negated")
+def owner_links(parties: Parties) -> pl.DataFrame:
+    tree, nominals = parties.tree, parties.arguments.nominals
+    # "Its purchase of B" is an event of its own.
+    thing = parties.noun & (parties.referent == tree.index) & ~(nominals.event & (nominals.subject != tree.none))
+    share = (
+        tree.lemma.among(tree.language.shares)[tree.head] & tree.lemma.among(tree.language.containing)[tree.preposition]
+    )
+    owner = np.flatnonzero((parties.owners() | share) & thing[tree.head] & parties.name[parties.referent])
+    owned = pl.DataFrame({"argument": tree.head[owner], "tail": parties.referent[owner]}).with_columns(
+        marker=parties.arguments.words.prepositions(tree.preposition[owner]).fill_null(tree.language.name_links)
+    )
+    found = parties.heads.join(parties.links.filter(slot=OBJECT).join(owned, on="argument"), on=EVENT)
+    found = found.filter(is_plain(parties, found))
+    link = phrase(
+        verb_phrase(parties, found), pl.lit(parties.word(found["argument"])), pl.col("marker").replace("", None)
+    )
+    return found.with_columns(link=link, negated=NEGATED)

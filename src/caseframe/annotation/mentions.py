@@ -1,15 +1,24 @@
-"""The table of mentions: a row for each noun, pronoun, number and named entity, at the token that heads it.
+"""The table of mentions: a row for each noun, name, pronoun and number, at the token that heads it.
 
-word, text       its lemma or whole name, and its short phrase as written
-nested           whether it only modifies the next noun, as in "the mill owner"
+start, end, text        its phrase or its name, as written
+entity, name, type      what it refers to, and the `certainty` of that. `coreference` fills these.
+word, compound          its lemma or whole name, and its short phrase
+nested                  whether it only modifies the next noun, as in "the mill owner"
 parent, preposition     the token that it depends on, and how
-type, name       those of a named entity: the tagger's, or those that a file gives with a pair
+tag, tagged             the type and name of a named entity: the tagger's, or those that a file gives with a pair
+alias                   whether its `word` is the name that the user gave an alias
+
+The other columns are the `cues` of coreference.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from caseframe.annotation.arguments import Arguments
+from caseframe.annotation.coreference.cues import CUE_TYPES, ReferenceCues
+from caseframe.annotation.phrases import name_edges, spell_phrases
 from caseframe.io.opennre import SIDES
 from caseframe.io.quoting import SPACE
 from caseframe.io.sentences import ALIAS, schema
@@ -18,26 +27,51 @@ from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Column, Tree
 from caseframe.syntax.words import joined, normalised
 
-MENTION_SCHEMA = schema("sentence token parent nested class feats word text preposition type name")
+MENTION_SCHEMA = schema(
+    "source document sentence token start end text entity name type certainty class word compound nested parent "
+    f"preposition tag tagged alias {' '.join(CUE_TYPES)}",
+    **CUE_TYPES,
+)
 QUOTES = list('"“”„')
 ENTITY = r"(?i)\b(?:NER?|name)=(?:(?<place>[BIESLU])-)?(?<type>[^|]+)"
 
 
 def mention_rows(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
+    cues = ReferenceCues(arguments)
     tree, words, number = arguments.tree, arguments.words, arguments.tree.upos.among("NUM")
     modifies = (tree.having(R.NAME, R.ADJECTIVE) & ~tree.verb) | (number & (abs(tree.index - tree.head) <= 2))
     modifies &= tree.upos.among("NOUN PROPN NUM")[tree.head] & ~tree.having(R.CONJUNCT) & ~tree.governs(R.PREPOSITION)
     heads, entity = tree.climb(modifies | (words.names != tree.index)), entity_at(tree, entities)
-    texts = joined(words.forms, words.forms, heads).scatter(words.aliased, words.lemmas.gather(words.aliased))
-    rows = np.flatnonzero((tree.upos.among(NOMINALS) & (heads == tree.index)) | entity["name"].is_not_null().to_numpy())
-    return tree.tokens.select("sentence", "token", "feats", pl.col("upos").alias("class"))[rows].with_columns(
-        *entity.select("type", "name")[rows],
+    compounds = joined(words.forms, words.forms, heads).scatter(words.aliased, words.lemmas.gather(words.aliased))
+    referring = (tree.upos.among(NOMINALS) & (heads == tree.index)) | cues.name | cues.third | cues.participant
+    rows = np.flatnonzero(referring | entity["name"].is_not_null().to_numpy())
+    edges = zip(name_edges(words.names), (arguments.first, arguments.last), strict=True)
+    first, last = (np.where(cues.noun[rows], phrase[rows], name[rows]) for name, phrase in edges)
+    return tree.tokens.select("sentence", "token", pl.col("upos").alias("class"))[rows].with_columns(
+        *entity.select(tag="type", tagged="name")[rows],
+        **cues.columns(rows, referring),
+        start=tree.get("start", first),
+        end=tree.get("end", last),
+        text=spell_phrases(tree, first, last),
         word=words.spelt.gather(rows),
-        text=normalised(texts.gather(rows)),
+        compound=normalised(compounds.gather(rows)),
         nested=heads[rows] != rows,
         parent=np.append(tree.tokens["token"].to_numpy(), 0)[tree.head[rows]],
         preposition=words.prepositions(tree.preposition[rows]),
+        alias=np.isin(rows, words.aliased.to_numpy()),
     )
+
+
+def mentions_at(mentions: pl.DataFrame, rows: pl.DataFrame, token: str, columns: Sequence[str]) -> pl.DataFrame:
+    """For each row, the mention at its `sentence` and its column `token`, or nulls."""
+    known, wanted = (
+        table.select(pl.col("sentence") * 2**20 + pl.col(name).fill_null(0)).to_series().to_numpy()
+        for table, name in ((mentions, "token"), (rows, token))
+    )
+    places, table = np.searchsorted(known, wanted), mentions.select(columns)
+    return pl.concat([table, table.clear(1)], rechunk=True)[
+        np.where(np.append(known, -1)[places] == wanted, places, len(known))
+    ]
 
 
 def entity_at(tree: Tree, entities: pl.DataFrame) -> pl.DataFrame:
@@ -87,7 +121,7 @@ def given_entities(given: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
     return roots.unique(["sentence", "root"], keep="first", maintain_order=True)
 
 
-def find_entities(tokens: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
+def named_entities(tokens: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
     """The `sentence`, `start`, `end`, `type` and `name` of each, and the `root` token that heads it.
 
     A sentence with a `given` pair has those two alone.

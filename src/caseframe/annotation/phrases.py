@@ -13,21 +13,30 @@ MAX_DEPTH = 5
 MARKUP = r"\]\(.*|</?\w[^<>]*>|\[\d.*|[*`\[]|\b_|_\b"
 
 
-def spell_phrases(tree: Tree, names: Tokens, referent: Tokens, heads: Tokens) -> pl.Series:
-    """As written. A quantifier is part of the phrase that it stands for: *a number of students*."""
-    inside = ~tree.having(R.PREPOSITION, R.MARKER, R.COORDINATOR, R.NEGATION) & ~tree.upos.among("PUNCT")
-    inside &= (tree.index < tree.head) & ~(tree.verb & ~tree.having(R.ADJECTIVE))[tree.head] & (tree.head != tree.none)
-    first, last = tree.index.copy(), tree.index.copy()
-    members = np.flatnonzero(names != tree.index)
+def name_edges(names: Tokens) -> tuple[Tokens, Tokens]:
+    first, last = np.tile(np.arange(len(names)), (2, 1))
+    members = np.flatnonzero(names != first)
     np.minimum.at(first, names[members], members)
     np.maximum.at(last, names[members], members)
+    return first, last
+
+
+def phrase_edges(tree: Tree, names: Tokens, referent: Tokens) -> tuple[Tokens, Tokens]:
+    """The first and last token of each. A quantifier is part of the phrase that it stands for: *a number of men*."""
+    inside = ~tree.having(R.PREPOSITION, R.MARKER, R.COORDINATOR, R.NEGATION) & ~tree.upos.among("PUNCT")
+    inside &= (tree.index < tree.head) & ~(tree.verb & ~tree.having(R.ADJECTIVE))[tree.head] & (tree.head != tree.none)
+    first, last = name_edges(names)
     members = np.flatnonzero(inside)
     for _ in range(MAX_DEPTH):
         np.minimum.at(first, tree.head[members], first[members])
         members = tree.head[members][inside[tree.head[members]]]
     quantifiers = np.flatnonzero((referent > tree.index) & (referent != tree.none))
     np.minimum.at(first, referent[quantifiers], first[quantifiers])
-    first, last = first[heads].clip(heads - MAX_TOKENS), last[heads].clip(max=heads + MAX_TOKENS)
+    return first.clip(tree.index - MAX_TOKENS), last.clip(max=tree.index + MAX_TOKENS)
+
+
+def spell_phrases(tree: Tree, first: Tokens, last: Tokens) -> pl.Series:
+    """As written."""
     written, sizes = tree.tokens.select(WRITTEN).to_series(), last - first + 1
     phrases = written.gather(first)
     for step in range(1, sizes.max(initial=0)):
@@ -36,4 +45,4 @@ def spell_phrases(tree: Tree, names: Tokens, referent: Tokens, heads: Tokens) ->
     if tree.tokens["start"].count():
         phrases = phrases.str.replace_all(MARKUP, "")
     phrases = phrases.str.strip_chars()
-    return phrases.zip_with(phrases != "", tree.get("form", heads))
+    return phrases.zip_with(phrases != "", tree.get("form", last))

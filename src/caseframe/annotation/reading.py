@@ -12,6 +12,7 @@ import polars as pl
 
 from caseframe.annotation.aliases import with_aliases
 from caseframe.annotation.corpus import Corpus, open_corpus
+from caseframe.annotation.resolving import resolved, with_resolved
 from caseframe.annotation.tables import Annotation, annotate
 from caseframe.errors import CaseframeError, RecordError
 from caseframe.io.chunks import Chunk, read_chunks
@@ -50,7 +51,7 @@ def check_entities(files: Files) -> None:
     """Entities are looked for only where relations are learnt, and a folder's text is not parsed again."""
     for folder in (source.path for source in files if source.format is Format.MODEL):
         chunks = stored_corpus(folder)
-        if not any(chunk.scan("mentions").select(pl.col("name").count()).collect().item() for chunk in chunks):
+        if not any(chunk.scan("mentions").select(pl.col("tagged").count()).collect().item() for chunk in chunks):
             raise CaseframeError(
                 f"The corpus in {folder} has no entities: it was learnt without relations, or from CoNLL-U without "
                 "NER=. Give its text instead."
@@ -61,6 +62,13 @@ def differs(corpus: Corpus, reading: Reading) -> bool:
     """Whether the user asks for another annotation than the stored one."""
     new_aliases = dict(reading.aliases or ()).items() - corpus.about.get("aliases", {}).items()
     return bool(new_aliases) or reading.language not in (None, corpus.about.get("language"))
+
+
+def as_stored(text: Text, reading: Reading) -> Corpus | None:
+    """The corpus that is all of some text, if its annotation is the one that is asked for."""
+    if isinstance(text, Files) and [source.format for source in text] == [Format.MODEL]:
+        text = stored_corpus(text[0].path)
+    return text if isinstance(text, Corpus) and text.is_current and not differs(text, reading) else None
 
 
 def stored_chunks(corpus: Corpus, reading: Reading) -> Iterator[Annotation]:
@@ -112,14 +120,28 @@ def map_annotations(
 
 
 def each_annotation(
-    text: Text, reading: Reading, work: Callable[[Annotation], Result], *, marked: bool = True
+    text: Text, reading: Reading, work: Callable[[Annotation], Result], *, marked: bool = True, entities: bool = False
 ) -> Iterator[tuple[int, Result]]:
-    """The result for each chunk that has text, after the number of its first sentence. With a progress bar."""
+    """The result for each chunk that has text, after the number of its first sentence. With a progress bar.
+
+    Work that reads `entities` must say so, since a chunk then waits for the end of its last document.
+    """
 
     def sized(chunk: Annotation) -> tuple[Annotation, list[Result]]:
         return chunk, [work(chunk)] if chunk.sentences.height else []
 
-    results, faults, first = map_annotations(chunks_of(text, reading), reading, sized, marked=marked), list[str](), 0
+    def with_mentions(chunk: Annotation) -> Annotation:
+        chunk.scan("mentions")
+        return chunk
+
+    def results_of(chunks: Iterable[Chunk | Annotation]) -> Generator[tuple[Annotation, list[Result]], None, None]:
+        if not entities or isinstance(text, str) or as_stored(text, reading):
+            yield from map_annotations(chunks, reading, sized, marked=marked)
+            return
+        with closing(map_annotations(chunks, reading, with_mentions, marked=marked)) as annotations:
+            yield from in_threads(sized, resolved(annotations, reading.workers), reading.workers)
+
+    results, faults, first = results_of(chunks_of(text, reading)), list[str](), 0
     with closing(results), progress("Labelling", "sentences") as bar:
         for chunk, found in results:
             yield from ((first, result) for result in found)
@@ -132,17 +154,22 @@ def each_annotation(
 
 
 def each_table(
-    text: Text, reading: Reading, work: Callable[[Annotation], pl.DataFrame], *, marked: bool = True
+    text: Text,
+    reading: Reading,
+    work: Callable[[Annotation], pl.DataFrame],
+    *,
+    marked: bool = True,
+    entities: bool = False,
 ) -> Iterator[pl.DataFrame]:
     """With each `sentence` numbered through the whole text."""
-    results = each_annotation(text, reading, work, marked=marked)
+    results = each_annotation(text, reading, work, marked=marked, entities=entities)
     return (table.with_columns(pl.col("sentence") + first) for first, table in results)
 
 
 def annotate_text(text: str, reading: Reading) -> Annotation:
     if (annotation := annotate(*parse_text(text, reading), reading)).is_unchecked():
         log.warning(UNCHECKED)
-    return annotation
+    return with_resolved(annotation)
 
 
 def read_labelled(source: str, reading: Reading, tables: Sequence[str]) -> Annotation:

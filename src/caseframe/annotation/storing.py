@@ -15,7 +15,8 @@ from typing import Any
 import polars as pl
 
 from caseframe.annotation.corpus import VERSION, Corpus
-from caseframe.annotation.reading import chunks_of, differs, map_annotations, stored_corpus
+from caseframe.annotation.reading import as_stored, chunks_of, map_annotations, stored_corpus
+from caseframe.annotation.resolving import RESOLVED_TABLES, resolved
 from caseframe.annotation.tables import TABLES, Annotation
 from caseframe.io.chunks import Chunk
 from caseframe.io.files import Format, shareable
@@ -23,12 +24,15 @@ from caseframe.io.inputs import Files, no_text
 from caseframe.io.reading import Reading
 from caseframe.io.replacing import replacing
 from caseframe.io.skipping import log_skipped
+from caseframe.io.threads import in_threads
 from caseframe.progress import progress
 from caseframe.version import __version__
 
 log = logging.getLogger(__name__)
 
 MAX_FAULTS_KEPT = 5
+# In each file's metadata: the `Size` of the corpus up to the end of its chunk.
+SO_FAR = "corpus_so_far"
 
 
 @dataclass
@@ -47,9 +51,10 @@ def build_corpus(files: Files, folder: Path, reading: Reading, tables: Sequence[
 
     A model's folder alone is used where it is, if its annotation is the one that is asked for.
     """
+    if corpus := as_stored(files, reading):
+        return corpus
     stored = [stored_corpus(source.path) for source in files if source.format is Format.MODEL]
-    if len(files) == len(stored) == 1 and stored[0].is_current and not differs(stored[0], reading):
-        return stored[0]
+    tables = [table for table in TABLES if table in (*tables, "sentences", "mentions", "events")]
     for table in tables:
         (folder / table).mkdir(parents=True, exist_ok=True)
     size, reused, names = Size(), 0, []
@@ -59,7 +64,7 @@ def build_corpus(files: Files, folder: Path, reading: Reading, tables: Sequence[
         for name, chunk in named(chunks_of(files, reading), reading, tables):
             names.append(name)
             if len(names) == reused + 1 and (folder / "events" / name).exists():
-                size = Size(**json.loads(pl.read_parquet_metadata(folder / "events" / name)["corpus_so_far"]))
+                size = Size(**json.loads(pl.read_parquet_metadata(folder / "events" / name)[SO_FAR]))
                 reused += 1
             else:
                 yield chunk
@@ -81,8 +86,26 @@ def build_corpus(files: Files, folder: Path, reading: Reading, tables: Sequence[
     log_skipped(size.skipped, size.faults)
     if not size.tokens:
         raise no_text(files)
+    resolve_stored(folder, names, [table for table in RESOLVED_TABLES if table in tables], reading.workers)
     log.info(f"Read {size.tokens:,} tokens in {size.sentences:,} sentences, and found {size.events:,} events.")
     return Corpus(folder, description(size, reading, stored, len(files) == len(stored)), checked=wanted)
+
+
+def resolve_stored(folder: Path, names: Sequence[str], tables: Sequence[str], workers: int | None) -> None:
+    """Fill in the entities, once every chunk is there. They follow from the other columns, so a second time is safe."""
+
+    def read(name: str) -> Annotation:
+        return Annotation(lambda table: pl.read_parquet((folder / table / name).read_bytes()).lazy())
+
+    def rewrite(named: tuple[str, Annotation]) -> None:
+        name, chunk = named
+        so_far = pl.read_parquet_metadata(folder / "events" / name)[SO_FAR]
+        for table in tables:
+            write_table(getattr(chunk, table), folder / table / name, so_far)
+
+    with progress("Finding entities", "chunks", len(names)) as bar:
+        for _ in in_threads(rewrite, zip(names, resolved(map(read, names), workers), strict=True), workers):
+            bar.update()
 
 
 def description(size: Size, reading: Reading, stored: Sequence[Corpus], inherited: bool) -> dict[str, Any]:
@@ -113,7 +136,12 @@ def write_chunk(tables: dict[str, pl.DataFrame], own: Size, before: Size, folder
     del after.faults[MAX_FAULTS_KEPT:]
     tables["events"] = tables.pop("events").with_columns(pl.col("event").rle_id().cast(pl.Int64) + before.events)
     for table, rows in tables.items():
-        with replacing(folder / table / name) as file:
-            rows = rows.with_columns(pl.col("sentence") + before.sentences)
-            rows.write_parquet(file, compression_level=1, metadata={"corpus_so_far": json.dumps(vars(after))})
+        write_table(
+            rows.with_columns(pl.col("sentence") + before.sentences), folder / table / name, json.dumps(vars(after))
+        )
     return after
+
+
+def write_table(rows: pl.DataFrame, path: Path, so_far: str) -> None:
+    with replacing(path) as file:
+        rows.write_parquet(file, compression_level=1, metadata={SO_FAR: so_far})

@@ -11,7 +11,7 @@ from caseframe.annotation.arguments import Arguments
 from caseframe.annotation.events import EVENT_SCHEMA, event_rows, numbered_events
 from caseframe.annotation.instances import INSTANCE_SCHEMA, instance_rows
 from caseframe.annotation.limits import misfit_marks, overlong_lists
-from caseframe.annotation.mentions import MENTION_SCHEMA, find_entities, mention_rows
+from caseframe.annotation.mentions import MENTION_SCHEMA, mention_rows, named_entities
 from caseframe.annotation.pairs import PAIR_SCHEMA, given_pairs, pair_rows, with_given
 from caseframe.errors import RecordError
 from caseframe.io.chunks import Chunk
@@ -29,6 +29,7 @@ TABLES = tuple(SCHEMAS)
 class Annotation:
     """Each of the `TABLES` is an attribute, sorted by `sentence`, which `source` makes or reads when it is first used.
 
+    A chunk's `entity` and `name` columns are empty until `resolving` has filled them.
     `language` is any that the user named. `chunk` has the pieces of input, and `faults` the records left out of it.
     """
 
@@ -101,12 +102,13 @@ class Annotator:
         self.analyse = cache(lambda: list(map(Arguments, find_trees(parsed, language, neutral=neutral))))
         # None of these refers to `self`: in a cycle, a chunk's arrays would outlive it.
         self.given = given = cache(lambda: given_pairs(parsed.sentences))
-        self.entities = cache(lambda: find_entities(parsed.tokens, given()))
+        self.entities = cache(lambda: named_entities(parsed.tokens, given()))
         self.made = {"sentences": parsed.sentences, "tokens": parsed.tokens}
 
     def __call__(self, table: str) -> pl.LazyFrame:
         if table not in self.made:
-            self.made[table] = self.make(table).select(SCHEMAS[table].names()).cast(SCHEMAS[table])
+            rows = pl.concat([SCHEMAS[table].to_frame(), self.make(table)], how="diagonal_relaxed")
+            self.made[table] = rows.select(SCHEMAS[table].names()).cast(SCHEMAS[table])
         return self.made[table].lazy()
 
     def make(self, table: str) -> pl.DataFrame:
@@ -122,7 +124,7 @@ class Annotator:
             case "instances":
                 return rows(instance_rows)
             case "mentions":
-                return rows(mention_rows, self.entities())
+                return with_sentences(rows(mention_rows, self.entities()), self.parsed.sentences)
             case _ if self.entities().is_empty() and self.given().is_empty():
                 return PAIR_SCHEMA.to_frame()
             case _:

@@ -12,7 +12,7 @@ from caseframe.cli import options
 from caseframe.cli.inference import ask, infer
 from caseframe.cli.parts import frames, relations, roles
 from caseframe.cli.preferences import prefs
-from caseframe.cli.printing import aligned
+from caseframe.cli.printing import aligned, show
 from caseframe.cli.reports import compare, rename, report
 from caseframe.errors import printable
 from caseframe.io.reading import Reading
@@ -74,6 +74,18 @@ def learn(**values: Any) -> None:
 def extract(inputs: tuple[Path, ...], output: Path, reading: Reading) -> None:
     """Write the events of a corpus: a row for each argument of each predicate."""
     caseframe.extract(inputs, output, reading=reading)
+
+
+@app.command()
+@options.inputs
+@options.output()
+@options.reading
+def entities(inputs: tuple[Path, ...], output: Path | None, reading: Reading) -> None:
+    """Say who is who: a row for each name, pronoun and repeated noun, with the entity that it refers to."""
+    if output is None:
+        show(caseframe.entities(inputs, reading=reading))
+    else:
+        caseframe.entities(inputs, output, reading=reading)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`caseframe roles`, `frames` and `relations`, which have the same four commands."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -86,9 +87,13 @@ relations = group_of(
 @relations.command()
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
 @options.model
-@options.table
-@click.option("--all-stances", is_flag=True, help="Also list what is negated, denied or only possible, apart.")
+@options.output(".graphml")
+@click.option("--all-stances", is_flag=True, help="Also list what is negated, denied, agreed or only possible, apart.")
 @options.reading
-def facts(inputs: tuple[Path, ...], model: str, all_stances: bool, reading: Reading) -> pl.DataFrame:
-    """List each fact once, with its count and a source: those of some files, or else of the model's corpus."""
-    return load(model).relations.facts(inputs or None, reading=reading, all_stances=all_stances)
+def facts(inputs: tuple[Path, ...], model: str, output: Path | None, all_stances: bool, reading: Reading) -> None:
+    """List each fact once, with its count and its sources: those of some files, or else of the model's corpus."""
+    find = partial(load(model).relations.facts, inputs or None, reading=reading, all_stances=all_stances)
+    if output is None:
+        printing.show(find())
+    else:
+        find(output=output)

@@ -31,6 +31,7 @@ OWN_COLUMNS = [
     set(names.split())
     for names in (
         "predicate predicate_token",
+        "start end text entity name certainty",
         "head cluster tail confidence",
         "head relation tail confidence",
         "answer score match frame",

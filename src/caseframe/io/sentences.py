@@ -13,8 +13,9 @@ from caseframe.io.headers import key
 # A column has the same type in every table.
 TYPES: dict[type[pl.DataType], str] = {
     pl.Int64: "sentence event line count variant start end head_start head_end tail_start tail_end",
-    pl.Int32: "token parent predicate_token argument_token",
-    pl.Boolean: "negated passive nested given flipped dated",
+    pl.Int32: "token parent predicate_token argument_token head_token tail_token",
+    pl.Boolean: "negated passive nested given flipped dated alias",
+    pl.Float32: "certainty",
 }
 
 

@@ -26,6 +26,7 @@ class Labelling(ABC):
     """
 
     own_format: ClassVar[Format]
+    reads_entities: ClassVar[bool] = False
     language: str | None
     corpus: Corpus | None = None
 
@@ -42,7 +43,9 @@ class Labelling(ABC):
         return replace(reading or Reading(), model_language=self.language)
 
     def tables(self, text: Text, reading: Reading) -> Iterator[pl.DataFrame]:
-        return each_table(text, reading, self.table, marked=self.own_format is Format.CONLLU)
+        return each_table(
+            text, reading, self.table, marked=self.own_format is Format.CONLLU, entities=self.reads_entities
+        )
 
     def label(self, text: str, *, reading: Reading | None = None) -> pl.DataFrame:
         """A row for each argument, or each pair of linked entities, with its label and the `confidence` in that."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
-from caseframe.annotation.events import HAPPENED, IS_CLAUSE
+from caseframe.annotation.events import HAPPENED, IS_CLAUSE, SHORT_NAME
 from caseframe.learning.counting import Tally, add_up
 from caseframe.models.preferences.model import Preferences
 from caseframe.models.srl.summary import EXAMPLE
@@ -21,13 +21,13 @@ MAX_SLOTS = 14
 MAX_EXAMPLES = 3
 BEST_LENGTH = 16
 LINK = ["head", "slot", "filler"]
-LINK_SCHEMA = pl.Schema({**dict.fromkeys(LINK, pl.Categorical()), "count": pl.Int64()})
+LINK_SCHEMA = pl.Schema({**dict.fromkeys([*LINK, "word"], pl.Categorical()), "count": pl.Int64()})
 SLOT_SCHEMA = pl.Schema({"word": pl.Categorical(), "slot": pl.Categorical(), "count": pl.Int64()})
 # In a corpus with more distinct links, the rarest are not ranked.
 MAX_RANKED = 2_000_000
 CORE = ["subject", "object", "recipient", "complement", "adjective"]
 COLUMNS = [*EXAMPLE, "predicate", "slot", "preposition", "argument", "argument_class", "negated", "stance"]
-COLUMNS += ["predicate_class"]
+COLUMNS += ["predicate_class", "entity", "name"]
 # After the name of a slot: the events that did not happen, or may not have.
 UNREAL = "?"
 
@@ -37,14 +37,18 @@ def plain_slot() -> pl.Expr:
 
 
 def links_of(events: pl.DataFrame) -> pl.DataFrame:
-    """An oblique's slot is its preposition after a space, which no other slot can be."""
+    """An oblique's slot is its preposition after a space, which no other slot can be.
+
+    The `filler` is the name that a pronoun or a shorter name stands for. The preferences know only its `word`.
+    """
     slot, nominal = pl.col("slot"), pl.col("argument_class").is_in(NOMINALS.split())
     named = pl.when(slot == "oblique").then(" " + pl.col("preposition").fill_null("")).otherwise(slot)
     kept = (nominal | slot.is_in(["adjective", "complement"])) & (slot != "clause") & IS_CLAUSE.fill_null(True)
     return events.filter(kept).with_columns(
         head=pl.col("predicate").str.to_lowercase(),
         slot=pl.when(HAPPENED | (slot == "adjective")).then(named).otherwise(named + UNREAL),
-        filler=pl.col("argument").str.to_lowercase(),
+        filler=pl.coalesce(SHORT_NAME, "argument").str.to_lowercase(),
+        word=pl.col("argument").str.to_lowercase(),
     )
 
 
@@ -67,7 +71,7 @@ class Sketches:
 
 
 def sketch(corpus: Corpus) -> Sketches:
-    chunks = (links_of(events).group_by(LINK).len("count") for events in corpus.chunks("events", COLUMNS))
+    chunks = (links_of(events).group_by(*LINK, "word").len("count") for events in corpus.chunks("events", COLUMNS))
     tally = Tally(chunks, LINK_SCHEMA, pl.col("head"))
     count, adjectival = pl.col("count"), pl.col("slot") == "adjective"
     of_heads, of_fillers = (
@@ -82,8 +86,8 @@ def sketch(corpus: Corpus) -> Sketches:
     kept, attested, all_links = [], [], 0
     log_dice = 14 + (2 * count / (pl.col("head_count") + pl.col("filler_count"))).log(2)
     for part in tally:
-        all_links += part.height
-        core = part.filter(pl.col("filler").is_in(common)).with_columns(plain_slot())
+        core = part.filter(pl.col("word").is_in(common)).with_columns(plain_slot(), filler="word")
+        all_links += (part := part.group_by(LINK).agg(count.sum())).height
         attested.append(core.filter(pl.col("slot").is_in(["subject", "object"])).group_by(LINK).agg(count.sum()))
         part = part.with_columns(head_count=count.sum().over("head", "slot")).filter(count > tally.rows // MAX_RANKED)
         kept.append(part.join(fillers, on="filler").select(*LINK, count, dice=log_dice))

@@ -67,6 +67,32 @@ class StanceWords:
 
 
 @dataclass(frozen=True)
+class ReferenceWords:
+    """What refers back. A language that lists no pronouns relies on their UD features.
+
+    masculine, feminine, neuter, plural, speaker, addressee: the forms of pronouns. reflexives: some of those.
+    definite: determiners of what is known. another: adjectives of what is not, as in *the other man*.
+    people, organisations, places: nouns so general that any such name may be meant: *the girl*, *the company*.
+    impersonal: verbs whose *it* is nothing. inside: prepositions that take a place, and seldom a person.
+    """
+
+    masculine: str = ""
+    feminine: str = ""
+    neuter: str = ""
+    plural: str = ""
+    speaker: str = ""
+    addressee: str = ""
+    reflexives: str = ""
+    definite: str = ""
+    another: str = ""
+    people: str = ""
+    organisations: str = ""
+    places: str = ""
+    impersonal: str = ""
+    inside: str = ""
+
+
+@dataclass(frozen=True)
 class Language:
     """
     common: frequent words by which the language is recognised. lexicon: whether `io.lexicon` is its own.
@@ -84,7 +110,7 @@ class Language:
     contrasts, alternatives: coordinators that stop a negation, and that carry it on.
     name_links: prepositions inside a name, and before the object of a noun.
     locatives: prepositions of place and time that say much the same. containing: as in *a rise in prices*.
-    clefts: the pronoun of *it was Ann who*.
+    clefts: the pronoun of *it was Ann who*. copulas: verbs whose subject is their complement.
     subject_control: words whose infinitive shares their subject, even beside an object.
     tough: adjectives whose infinitive does not.
     object_control: verbs whose infinitive a parser tends to hang from their object.
@@ -99,6 +125,10 @@ class Language:
     speaking: verbs that may stand between a quotation and its speaker.
     light_verbs, undergoing: their subject does, or suffers, what their object names.
     suffered: verbs whose noun is owned by its object, as in *his arrest*.
+    qualifiers: as in *vice president*. offices: titles that the lexicon lacks. divisions: parts of a firm.
+    shares: as in *a stake in*. prices: the preposition of one. belonging: prepositions that link two names.
+    situating: verbs that add nothing to their preposition, as in *lies in*.
+    life: the phrases for the two dates in brackets after a name, with a comma between.
     """
 
     code: str | None = None
@@ -137,6 +167,7 @@ class Language:
     indefinite: str = ""
     respectively: str = ""
     clefts: str = ""
+    copulas: str = ""
     subject_control: str = ""
     tough: str = ""
     object_control: str = ""
@@ -158,7 +189,16 @@ class Language:
     light_verbs: str = ""
     undergoing: str = ""
     suffered: str = ""
+    qualifiers: str = ""
+    offices: str = ""
+    divisions: str = ""
+    shares: str = ""
+    prices: str = ""
+    belonging: str = ""
+    situating: str = ""
+    life: str = ""
     stance: StanceWords = StanceWords()
+    reference: ReferenceWords = ReferenceWords()
 
 
 def read(name: str) -> dict[str, Any]:
@@ -168,6 +208,7 @@ def read(name: str) -> dict[str, Any]:
 def language_of(code: str | None, own: dict[str, Any], shared: dict[str, Any]) -> Language:
     entries: dict[str, Any] = shared | own | {name: f"{shared[name]} {own[name]}" for name in own if name in shared}
     entries["stance"] = StanceWords(**own.get("stance", {}))
+    entries["reference"] = ReferenceWords(**own.get("reference", {}))
     return Language(code, **entries)
 
 

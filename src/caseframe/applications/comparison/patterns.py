@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
-from caseframe.annotation.events import IS_CLAUSE
+from caseframe.annotation.events import IS_CLAUSE, SHORT_NAME
 from caseframe.models.preferences.counts import MAX_FILLERS
 from caseframe.syntax.schemes import NOMINALS
 
 PATTERN = ["subject", "verb", "negated", "object", "preposition", "oblique", "stance"]
 WORDS = [name for name in PATTERN if name != "negated"]
 EVENT_COLUMNS = ["sentence", "event", "predicate", "negated", "slot", "preposition", "argument", "argument_class"]
-EVENT_COLUMNS += ["stance", "predicate_class"]
+EVENT_COLUMNS += ["stance", "predicate_class", "entity", "name"]
 
 
 def patterns(events: pl.DataFrame) -> pl.DataFrame:
@@ -21,7 +21,7 @@ def patterns(events: pl.DataFrame) -> pl.DataFrame:
     named = pl.when(pl.col("argument_class") == "PROPN").then(argument).otherwise(argument.str.to_lowercase())
     early = pl.int_range(pl.len()).over("event") < MAX_FILLERS
     rows = events.filter(pl.col("argument_class").is_in(NOMINALS.split()), early)
-    rows = rows.with_columns(verb=pl.col("predicate").str.to_lowercase(), argument=named)
+    rows = rows.with_columns(verb=pl.col("predicate").str.to_lowercase(), argument=pl.coalesce(SHORT_NAME, named))
     common = ["unit", "sentence", "event", "verb", "negated", "stance"]
     subjects = rows.filter(slot == "subject").select(*common, subject=argument)
     objects = rows.filter(slot == "object").select(*common, object=argument)

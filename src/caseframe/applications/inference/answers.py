@@ -7,19 +7,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from caseframe.annotation.reading import Text, each_annotation
 from caseframe.annotation.tables import Annotation
-from caseframe.applications.inference.framing import ARGUMENT, NOUNS, framed_arguments, placed_mentions, with_phrases
+from caseframe.applications.inference.framing import (
+    ARGUMENT,
+    NOUNS,
+    framed_arguments,
+    spellings,
+    with_phrases,
+    with_referents,
+)
 from caseframe.applications.inference.paraphrases import Paraphrase, paraphrases
-from caseframe.applications.inference.pronouns import COPIED, REACH, follow_pronouns
 from caseframe.applications.inference.questions import Question, Wording, read_question, wording_of
 from caseframe.io.quoting import spell_sentences
 from caseframe.io.reading import Reading
 from caseframe.io.sentences import schema
-from caseframe.learning.arrays import best, unit_rows
+from caseframe.learning.arrays import best
 from caseframe.models.frames.instances import KEY
 from caseframe.models.frames.model import Frames
 from caseframe.models.preferences.model import Preferences
@@ -38,7 +43,7 @@ MIN_SIMILARITY = 0.6
 CORE = ("subject", "object", "complement")
 TIME_ENTITIES = ("DATE", "TIME")
 COLUMNS = "answer score text match frame document source line"
-FOUND_SCHEMA = schema(f"{COLUMNS} sentence stance guessed", score=pl.Float64, guessed=pl.List(pl.String))
+FOUND_SCHEMA = schema(f"{COLUMNS} sentence stance entity guessed", score=pl.Float64, guessed=pl.List(pl.String))
 
 Argument = dict[str, Any]
 
@@ -79,27 +84,27 @@ class Matcher:
 
     @cached_property
     def anchors(self) -> list[str]:
-        """An answer stands at or shortly after one of these words."""
+        """An answer's sentence has one of these words, or refers to something that does."""
         nouns = [noun for noun in self.given if noun["class"] == "PROPN"] or self.given
         return [w for noun in nouns for w in (noun["word"], *noun["key"].split(), *self.synonyms.get(noun["key"], ()))]
 
-    def relevant(self, tokens: pl.DataFrame) -> pl.Series:
-        """The sentences that may answer, and those that their pronouns may point to."""
+    def relevant(self, chunk: Annotation, tokens: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+        """The sentences that may answer, and the `spellings` of the chunk's entities."""
         lemma = pl.col("lemma").str.to_lowercase()
         particled = pl.lit(self.question.verb).str.ends_with(lemma) & (pl.col("upos") == "VERB")
-        found = tokens.filter(lemma.is_in(self.verbs) | particled)["sentence"].unique().to_numpy()
+        found = tokens.filter(lemma.is_in(self.verbs) | particled)["sentence"].unique()
+        mentions = chunk.scan("mentions").select("sentence", "entity", "name", "word", "compound", "class")
+        mentions = mentions.drop_nulls("entity").collect()
         if self.given:
-            anchored = tokens.filter(lemma.is_in(self.anchors))["sentence"].unique().to_numpy()
-            found = np.intersect1d(found, anchored[:, None] + np.arange(3 * REACH))
-        return pl.Series(np.unique(found[:, None] - np.arange(3 * REACH)))
-
-    def humanity(self, nouns: pl.Series) -> dict[str, float]:
-        """For each noun, from -1 for a thing to 1 for a person."""
-        if (fillers := self.frames.fillers) is None:
-            return dict.fromkeys(nouns, 0)
-        person, thing = unit_rows(fillers.vectors(pl.Series([self.wording.persons, self.wording.things])))
-        degrees = (4 * unit_rows(fillers.vectors(nouns)) @ (person - thing)).clip(-1, 1)
-        return dict(zip(nouns, degrees.tolist(), strict=True))
+            words = pl.any_horizontal(
+                pl.col("entity", "name", "word").str.contains_any(self.anchors, ascii_case_insensitive=True)
+            )
+            anchored = mentions.filter(pl.col("entity").is_in(mentions.filter(words)["entity"].implode()))["sentence"]
+            found = found.filter(
+                found.is_in(anchored.append(tokens.filter(lemma.is_in(self.anchors))["sentence"]).implode())
+            )
+        present = mentions.filter(pl.col("sentence").is_in(found.implode()))["entity"]
+        return found, spellings(mentions.filter(pl.col("entity").is_in(present.implode())))
 
     def slot(self, argument: Argument) -> str:
         return self.wording.recipient if argument["slot"] == "recipient" else argument["slot"]
@@ -125,7 +130,10 @@ class Matcher:
         if names <= own_names or own_names <= names or words <= own_words:
             clash = len(own_words) > len(own_names) and len(words) > len(names) and len(words & own_words) <= len(names)
             return OTHER_MODIFIER if clash and words != own_words else 1.0, None
-        return self.synonyms.get(asked["key"], {}).get(found["key"], 0.0), asked["key"]
+        if any(names <= set(other.split()) or set(other.split()) <= names for other in found["spellings"] or ()):
+            return 1.0, None
+        similar = self.synonyms.get(asked["key"], {})
+        return max(similar.get(word, 0.0) for word in (found["key"], *(found["spellings"] or ()))), asked["key"]
 
     def candidates(self, event: list[Argument], way: Paraphrase) -> list[tuple[Argument, float]]:
         question, (plain, other) = self.question, (part.split() for part in self.wording.places.split(";"))
@@ -180,20 +188,22 @@ class Matcher:
 
     def answers(self, chunk: Annotation) -> tuple[pl.DataFrame, set[str]]:
         """Also the question's common nouns that the chunk has."""
-        lemmas, rows = chunk.scan("tokens").select("lemma").collect()["lemma"].unique().str.to_lowercase(), []
-        present = {noun for noun in self.synonyms if noun in lemmas}
-        if self.given and not lemmas.is_in(self.anchors).any():
-            return FOUND_SCHEMA.to_frame(), present
-        text = chunk.only(self.relevant(chunk.scan("tokens").select("sentence", "lemma", "upos").collect()))
+        tokens, rows = chunk.scan("tokens").select("sentence", "lemma", "upos").collect(), []
+        lemmas = tokens["lemma"].unique().str.to_lowercase()
+        present, (sentences, entities) = (
+            {noun for noun in self.synonyms if noun in lemmas},
+            self.relevant(chunk, tokens),
+        )
+        text = chunk.only(sentences)
         if text.tokens.height:
-            arguments = with_phrases(framed_arguments(self.frames, text), text)
-            mentions = placed_mentions(text, arguments)
-            arguments = follow_pronouns(arguments, mentions, self.humanity(mentions["key"].unique()))
-            arguments = with_misattached(arguments, mentions)
+            arguments = with_misattached(with_phrases(framed_arguments(self.frames, text), text), text.mentions)
+            arguments = with_referents(arguments, entities)
             arguments = arguments.filter(pl.col("phrase").is_in(self.paraphrases) | pl.col("verb").is_in(self.verbs))
             for _, event in itertools.groupby(arguments.iter_rows(named=True), lambda argument: argument["use"]):
                 for found, score, grounds, guessed in itertools.chain(*map(self.matches, variants(list(event)))):
-                    about = (found[name] for name in ("frame", "document", "source", "line", "sentence", "stance"))
+                    about = (
+                        found[name] for name in ("frame", "document", "source", "line", "sentence", "stance", "entity")
+                    )
                     rows.append((found["text"], round(score, 3), "", grounds, *about, guessed))
         table = pl.DataFrame(rows, FOUND_SCHEMA, orient="row")
         return table.with_columns(text=spell_sentences(text.tokens, table)), present
@@ -208,9 +218,14 @@ def variants(event: list[Argument]) -> list[list[Argument]]:
 def with_misattached(arguments: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
     """A parser often hangs a verb's prepositional phrase from the noun before it. Such a one is less `sure`."""
     phrases = mentions.filter(pl.col("preposition").is_not_null(), pl.col("class").is_in([*NOUNS, "NUM"]))
-    phrases = phrases.select("sentence", *COPIED, "token", "preposition", argument_token="parent")
+    copied = {
+        "key": pl.col("word").str.to_lowercase(),
+        "text": "compound",
+        **{n: n for n in ("entity", "type", "class")},
+    }
+    phrases = phrases.select("sentence", "token", "preposition", argument_token="parent", **copied)
     after = pl.col("argument_token") > pl.col("predicate_token")
-    found = arguments.filter(after, pl.col("kind").is_in(["object", "oblique"])).drop(COPIED).join(phrases, on=ARGUMENT)
+    found = arguments.filter(after, pl.col("kind").is_in(["object", "oblique"])).drop(copied).join(phrases, on=ARGUMENT)
     found = found.with_columns(slot="preposition", argument_token="token", kind=pl.lit("oblique"), role=pl.lit(""))
     both = pl.concat([arguments.with_columns(sure=1.0), found.select(*arguments.columns, sure=DOUBTFUL)])
     return both.sort(*KEY, "argument_token", maintain_order=True)
@@ -229,13 +244,15 @@ def ask(
     preferences = preferences if preferences and "object" in preferences.lexicon.tables else None
     asked, wording = read_question(question, frames, reading), wording_of(reading.expected_language)
     matcher = Matcher(asked, wording, frames, preferences, entailments)
-    tables, nouns = zip(*(own for _, own in each_annotation(text, reading, matcher.answers, marked=False)), strict=True)
+    results = each_annotation(text, reading, matcher.answers, marked=False, entities=True)
+    tables, nouns = zip(*(own for _, own in results), strict=True)
     # If the text has the very noun, then another noun is another thing.
     needless = pl.col("guessed").list.set_intersection(sorted(set().union(*nouns))).list.len() > 0
     rows = pl.concat(tables).filter(~needless).sort("score", descending=True, maintain_order=True)
     agrees = (pl.col("stance") == "stated") | (asked.stance != "stated")
     apart, rows = rows.filter(~agrees), rows.filter(agrees)
-    rows = rows.filter(pl.col("answer").str.to_lowercase().is_first_distinct()).select(*COLUMNS.split(), "stance")
+    new = pl.col("entity").is_first_distinct() | pl.col("entity").is_null()
+    rows = rows.filter(new, pl.col("answer").str.to_lowercase().is_first_distinct()).select(*COLUMNS.split(), "stance")
     if rows.is_empty():
         log.info("No answer was found in the text.")
     if apart.height:

@@ -24,7 +24,7 @@ class Wording:
     placeholders: what stands in the empty role of a statement. inverted: auxiliaries that come before the subject.
     recipient: the preposition that marks one. places: prepositions of place, the plainest before the semicolon.
     support: an auxiliary that is taken for a full verb unless the `modal` replaces it.
-    times: nouns that ask for a time. persons, things: a pronoun for each.
+    times: nouns that ask for a time.
     """
 
     asking: Mapping[Asked, str]
@@ -32,8 +32,6 @@ class Wording:
     recipient: str
     places: str
     times: str
-    persons: str
-    things: str
     inverted: str = ""
     support: str = ""
     modal: str = ""
@@ -48,8 +46,6 @@ WORDINGS = {
         places="in at on near under inside behind beneath beside outside within into onto across off along over "
         "through around aboard above below; to from by towards toward",
         times="year month day date time century decade season hour",
-        persons="he",
-        things="it",
         inverted="do does did has have had was were is are will would can could may might shall should must",
         support="do",
         modal="will",
@@ -61,8 +57,6 @@ WORDINGS = {
         recipient="an",
         places="in im an am auf bei beim unter hinter neben vor über; nach zu zum zur aus von vom",
         times="jahr monat tag zeit jahrhundert stunde",
-        persons="er",
-        things="es",
     ),
 }
 

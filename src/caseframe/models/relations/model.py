@@ -1,21 +1,24 @@
 """A trained model of relations, and its queries."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, Self, overload
 
 import numpy as np
 import polars as pl
 
 from caseframe.annotation.events import HAPPENED
+from caseframe.annotation.pairs import CIRCUMSTANCES, IS_NAMED
 from caseframe.annotation.reading import check_entities, each_annotation, each_table
 from caseframe.annotation.tables import Annotation
 from caseframe.errors import CaseframeError
-from caseframe.io.files import Format, Inputs
+from caseframe.io.files import Format, Inputs, PathLike
 from caseframe.io.inputs import Files
 from caseframe.io.opennre import SIDES
+from caseframe.io.output import check_output, write_table
 from caseframe.io.quoting import spell_sentences
 from caseframe.io.reading import Reading
 from caseframe.io.sentences import Piece
@@ -27,20 +30,17 @@ from caseframe.models.labelling import Labelling
 from caseframe.models.packing import Packer, Unpacker
 from caseframe.models.relations.baselines import Table
 from caseframe.models.relations.embedding import Embedding, read_pairs
+from caseframe.models.relations.facts import GRAPHML, STANCE, gather_facts, write_graph
 from caseframe.models.relations.features import read_fields
 from caseframe.models.relations.mixture import Mixture
 from caseframe.models.relations.networks import Network
-from caseframe.models.relations.phrases import PATTERN
+from caseframe.models.relations.patterns import match_patterns
+from caseframe.models.relations.phrases import GENITIVES
 from caseframe.models.relations.settings import RelationSettings
 from caseframe.models.relations.summary import SPANS
 
 PairLabeller = Mixture | Network | Table
-# A pair that was found has no relation below this confidence: its entities are of unusual types.
-MIN_CONFIDENCE = 0.5
-# However often one source repeats a fact, it may be the same slip each time.
-SURE = 0.9
-PARTS = ("", "_type", "_start", "_end")
-STANCE = ("stance", "negated")
+PARTS = ("", "_type", "_start", "_end", "_entity")
 COLUMNS = "document sentence head cluster tail confidence phrase head_type tail_type text source line".split()
 
 
@@ -52,6 +52,7 @@ class Relations(Labelling):
     """
 
     own_format = Format.JSON_LINES
+    reads_entities = True
     settings: RelationSettings
     labeller: PairLabeller = field(repr=False)
     embedding: Embedding | None = field(repr=False)
@@ -60,21 +61,21 @@ class Relations(Labelling):
 
     def by_patterns(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """The `relation` that each pair's phrase states, the `confidence`, and whether to `swap` its entities."""
-        known = self.patterns.filter(pl.col("confidence") >= MIN_CONFIDENCE)
-        found = pairs.join(known, on=[*PATTERN, "linked_types"], how="left", maintain_order="left")
+        found = match_patterns(pairs, self.patterns).with_columns(pairs["flipped"])
         swap = (pl.col("reversed") != pl.col("flipped")).fill_null(False)
         return found.select("confidence", relation=self.summary["relation"].gather(found["cluster"]), swap=swap)
 
     def label_pairs(self, text: Annotation) -> pl.DataFrame:
         """With a `cluster` and a `confidence`. A given pair always has a cluster, and is never swapped."""
-        table = text.pairs.hstack(self.by_patterns(text.pairs)).rename({"relation": "cluster"})
+        pairs = text.pairs.filter(IS_NAMED)
+        table = pairs.hstack(self.by_patterns(pairs)).rename({"relation": "cluster"})
         swap = pl.col("swap") & ~pl.col("given")
         table = table.with_columns(
             pl.when(swap).then(f"{other}{part}").otherwise(f"{side}{part}").alias(f"{side}{part}")
             for side, other in (SIDES, SIDES[::-1])
             for part in PARTS
         )
-        if len(given := text.pairs.filter("given")):
+        if len(given := pairs.filter("given")):
             vectors = np.zeros((len(given), 0), np.float32)
             if self.embedding is not None:
                 vectors = self.embedding.project(read_pairs(allowed(self.embedding.source), given, text.tokens))
@@ -87,11 +88,11 @@ class Relations(Labelling):
         return table
 
     def table(self, annotation: Annotation, all_stances: bool = False) -> pl.DataFrame:
-        text = annotation.only(annotation.pairs["sentence"])
+        text = annotation.only(annotation.pairs.filter(IS_NAMED)["sentence"])
         table = self.label_pairs(text).join(text.sentences, on="sentence", maintain_order="left")
         table = table if all_stances else table.filter(HAPPENED)
         table = table.with_columns(phrase="link", text=spell_sentences(text.tokens, table))
-        return table.select(*COLUMNS, *SPANS[1:], *STANCE * all_stances)
+        return table.select(*COLUMNS, *SPANS[1:], *STANCE * all_stances, *CIRCUMSTANCES, "head_entity", "tail_entity")
 
     def parsing(self, reading: Reading | None) -> Reading:
         return replace(super().parsing(reading), entities=True)
@@ -102,26 +103,52 @@ class Relations(Labelling):
         return files, reading
 
     def own_lines(self, files: Files, reading: Reading) -> Iterator[str]:
-        for first, (chunk, table) in each_annotation(files, reading, lambda a: (a.chunk, self.table(a)), marked=False):
+        results = each_annotation(files, reading, lambda own: (own.chunk, self.table(own)), marked=False, entities=True)
+        for first, (chunk, table) in results:
             yield from json_lines(chunk, table.with_columns(pl.col("sentence") + first))
 
+    @overload
     def facts(
         self, inputs: Inputs | None = None, *, reading: Reading | None = None, all_stances: bool = False
-    ) -> pl.DataFrame:
+    ) -> pl.DataFrame: ...
+    @overload
+    def facts(
+        self,
+        inputs: Inputs | None = None,
+        *,
+        output: PathLike,
+        reading: Reading | None = None,
+        all_stances: bool = False,
+    ) -> None: ...
+    def facts(
+        self,
+        inputs: Inputs | None = None,
+        *,
+        output: PathLike | None = None,
+        reading: Reading | None = None,
+        all_stances: bool = False,
+    ) -> pl.DataFrame | None:
         """Each `head`, `relation` and `tail` once, the surest first: those of some files, or of the model's corpus.
 
-        With `all_stances`, what is negated, denied or only possible is listed too, in rows of its own.
+        With `all_stances`, what is negated, denied, agreed or only possible is listed too, in rows of its own.
+        `output` is a table, or a graph if it ends in .graphml.
         """
-        return self.located_facts(inputs, reading, all_stances).drop(SPANS)
+        files, reading = (None, self.parsing(reading)) if inputs is None else self.find_input(inputs, reading)
+        check_output(target := None if output is None else Path(output), files.paths if files else (), also=(GRAPHML,))
+        facts = self.located_facts(files, reading, all_stances).drop(SPANS)
+        if target is None:
+            return facts
+        (write_graph if target.suffix.lower() == GRAPHML else write_table)(facts, target)
+        return None
 
     def located_facts(
-        self, inputs: Inputs | None = None, reading: Reading | None = None, all_stances: bool = False
+        self, files: Files | None = None, reading: Reading | None = None, all_stances: bool = False
     ) -> pl.DataFrame:
         """With the `SPANS` of each one's example."""
-        text, reading = (self.corpus, self.parsing(reading)) if inputs is None else self.find_input(inputs, reading)
-        if text is None:
+        if (text := files or self.corpus) is None:
             raise CaseframeError("This model is kept without its corpus. Name the files to take facts from.")
-        return gather_facts(each_table(text, reading, partial(self.table, all_stances=all_stances), marked=False))
+        work = partial(self.table, all_stances=all_stances)
+        return gather_facts(each_table(text, self.parsing(reading), work, marked=False, entities=True))
 
     def show(self, name: str | None = None, *, top: int | None = 20) -> pl.DataFrame:
         """The largest relations, or those with `name` in their names or phrases, with their types and pairs.
@@ -159,7 +186,11 @@ class Relations(Labelling):
         else:
             labeller = Mixture.unpack(own, files)
         embedding = entry["embedding"] and Embedding(entry["embedding"], files.array("centres"), files.array("axes"))
-        tables = map(files.table, ("summary", "patterns"))
+        patterns = files.table("patterns")
+        if "trigger" not in patterns:  # Format 1 has none.
+            noun = pl.col("link").str.contains(rf" (?:{'|'.join(GENITIVES)})$")
+            patterns = patterns.with_columns(trigger=pl.when(noun).then(pl.lit("NOUN")).otherwise(pl.lit("VERB")))
+        tables = files.table("summary"), patterns
         return cls(RelationSettings(**entry["settings"]), labeller, embedding, *tables, language=entry["language"])
 
 
@@ -172,16 +203,3 @@ def json_lines(chunk: Sequence[Piece], table: pl.DataFrame) -> Iterator[str]:
             taken = list(json.loads(record)) if "cluster" in record.lower() or "confidence" in record.lower() else []
             added = {free_name(name, taken): row[name] for name in ("cluster", "confidence")}
             yield f"{record.strip()[:-1]}, {json.dumps(added, ensure_ascii=False)[1:]}\n"
-
-
-def gather_facts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """A fact's confidence is the noisy-OR over its sentences. It comes with the best of them."""
-    about = ("source", "line", "document", "phrase", "text", *SPANS)
-    rows = pl.concat(table.drop_nulls("cluster") for table in tables).rename({"cluster": "relation"})
-    rows = rows.sort(-pl.col("confidence"), pl.col("text").str.len_chars(), maintain_order=True)
-    key = ["head", "relation", "tail", *(name for name in STANCE if name in rows)]
-    noisy_or = 1 - (1 - SURE * pl.col("confidence")).product()
-    facts = rows.group_by(key, maintain_order=True).agg(
-        noisy_or.round(3).alias("confidence"), pl.len().alias("count"), pl.col(about).first()
-    )
-    return facts.sort("confidence", "count", descending=True, maintain_order=True)

@@ -1,72 +1,74 @@
-"""Relations in raw text: groups of the phrases that link entities.
+"""Which linking phrases may mean the same. This is a prior, and the corpus has the last word.
 
-*Born in* and *died in* take the same entities, so similarity of entities alone would make false facts.
-Two phrases join only if something else says that they mean the same.
+*Born in* and *died in* take the same entities, so like entities alone would make false facts.
 """
 
-import numpy as np
+from functools import cache
+
 import polars as pl
 
-from caseframe.learning.arrays import unit_rows
-from caseframe.learning.counting import commonest
-from caseframe.learning.features import is_frequent
-from caseframe.learning.linalg import indicators
-from caseframe.learning.vectors import pretrained_vectors
-from caseframe.models.relations.features import Fields
-from caseframe.models.relations.mixture import field_vocabulary, presence
+from caseframe.io import lexicon
 from caseframe.syntax.languages import LANGUAGES
 
 # A phrase with a date says another thing than the same phrase with a name.
 PATTERN = ["link", "dated"]
-MAX_PATTERNS = 2_000
-MIN_SIMILARITY = 0.6
-PROFILE = ("head.type", "tail.type", "types")
-# Phrases that share this many pairs of entities, and this share of the rarer one's, say the same.
-MIN_SHARED, MIN_SHARE = 3, 0.25
-MIN_COSINE = 0.85
-STEM = 5
+ENGLISH = LANGUAGES["en"]
 LOCATIVES = [word for language in LANGUAGES.values() for word in language.locatives.split()]
 GENITIVES = [word for language in LANGUAGES.values() for word in language.name_links.split()]
+# The weight of *founder of* for *found*, and of *village in* for *in*.
+DERIVED = 0.8
+# Nouns that share only a rare sense are other offices: *president* and *chairman*.
+MIN_NOUN_SYNONYMY = 0.7
+DOERS = ("er", "or", "r")
 
 
-def min_count(pairs: int) -> int:
-    """2 for a few pages, 8 for 2M tokens rich in names."""
-    return max(1 + (pairs > 20), round(np.sqrt(pairs) / 20))
+@cache
+def synonyms() -> dict[tuple[str, bool], dict[str, float]]:
+    """For a word, and whether it is a noun."""
+    found: dict[tuple[str, bool], dict[str, float]] = {}
+    for word, other, upos, weight in lexicon.table("synonyms").iter_rows():
+        for a, b in ((word, other), (other, word)) if upos == "VERB" or weight >= MIN_NOUN_SYNONYMY else ():
+            found.setdefault((a, upos == "NOUN"), {})[b] = weight
+    return found
 
 
-def wording(patterns: pl.DataFrame) -> np.ndarray:
-    """Which phrases are forms of one: *found* and *founder of*, or *born in* and *born at*."""
-    words = [[LOCATIVES[0] if word in LOCATIVES else word for word in link.split()] for link in patterns["link"]]
-    whole, first = (np.array([" ".join(own[:end]) for own in words]) for end in (None, 1))
-    doer = np.array([len(own) == 2 and own[1] in GENITIVES for own in words])
-    verb = (whole == first) & (np.strings.str_len(first) >= STEM)
-    derived = doer[:, None] & verb & np.strings.startswith(first[:, None], first) & (first[:, None] != first)
-    return derived | derived.T | (whole[:, None] == whole)
+def meanings(link: str, dated: bool, noun: bool) -> dict[str, float]:
+    """A phrase's own meaning comes first, and then those that it may share, each with a weight up to 1."""
+    words = [LOCATIVES[0] if word in LOCATIVES else word for word in link.split()]
+    words += LOCATIVES[:1] if dated and len(words) == 1 else []
+    verbs, first = lexicon.counts()["VERB"], words[0]
+    lemma = next((stem for stem in lexicon.stems(first, "VERB") if stem in verbs), None)
+    passive = not noun and len(words) > 1 and lemma is not None and (first not in verbs or first.endswith("ed"))
+    first = lemma if lemma and passive else first
+    size = 1 + ((" ".join([first, *words[1:2]]), False) in synonyms() and len(words) > 1 and not noun)
+    trigger, rest = " ".join([first, *words[1:size]]), words[size:]
+
+    def spelt(word: str) -> str:
+        return " ".join([word + "-" * passive + ":" * noun, *rest])
+
+    found = {spelt(trigger): 1.0} | {spelt(other): w for other, w in synonyms().get((trigger, noun), {}).items()}
+    if len(rest) == 1 and rest[0] not in GENITIVES and (noun or trigger in ENGLISH.situating.split()):
+        found[rest[0]] = DERIVED
+    elif noun and len(rest) == 1:
+        stems = (trigger.removesuffix(ending) for ending in DOERS if trigger.endswith(ending))
+        found |= {stem: DERIVED for stem in stems if verbs.get(stem)}
+    return found
 
 
-def group_phrases(pairs: pl.DataFrame, fields: Fields, pretrained: str | None, *, merging: bool) -> np.ndarray:
-    """A cluster for each pair, the largest first, or -1 if its phrase is too rare to be a relation."""
-    patterns = commonest(pairs.drop_nulls("link"), *PATTERN).filter(is_frequent(min_count(pairs.height), MAX_PATTERNS))
-    patterns = patterns.with_row_index("pattern")
-    table = pairs.join(patterns, on=PATTERN, how="left", maintain_order="left").with_row_index("pair")
-    known, pattern = table.drop_nulls("pattern"), table["pattern"].cast(pl.Int64).fill_null(-1).to_numpy()
-    if not merging or patterns.is_empty():
-        return pattern
-    members = indicators(known["pattern"].to_numpy(), known["pair"].to_numpy(), (patterns.height, pairs.height))
-    profiles = unit_rows((members @ presence(field_vocabulary(fields, PROFILE), fields, pairs.height)).toarray())
-    facts = known.select("pattern", fact=pl.struct("head", "tail").rank("dense")).unique()
-    stated = indicators(facts["pattern"].to_numpy(), facts["fact"].to_numpy(), (patterns.height, facts.height + 1))
-    shared, sizes, dated = (stated @ stated.T).toarray(), stated.sum(1), patterns["dated"].to_numpy()
-    same = wording(patterns) | (shared >= np.maximum(MIN_SHARED, MIN_SHARE * np.minimum(sizes[:, None], sizes)))
-    if pretrained:
-        vectors = unit_rows(pretrained_vectors(pretrained, patterns["link"].to_list(), needed=False))
-        # Vectors confuse "to" with "from", and "west of" with "east of".
-        rests = np.array([link.partition(" ")[2] for link in patterns["link"]])
-        same |= (vectors @ vectors.T >= MIN_COSINE) & (rests[:, None] == rests) & ~np.isin(rests, GENITIVES)
-    same &= (profiles @ profiles.T >= MIN_SIMILARITY) & (dated[:, None] == dated)
-    # Each joins a commoner phrase that leads a group, so that no chain drifts away from its name.
-    leader = np.arange(patterns.height)
-    for n in range(patterns.height):
-        leader[n] = next(iter(np.flatnonzero(same[n, :n] & (leader[:n] == np.arange(n)))), n)
-    order = np.argsort(np.argsort(-np.bincount(leader, patterns["count"].to_numpy(), len(leader)), kind="stable"))
-    return np.append(order[leader], -1)[pattern]
+def meaning_table(patterns: pl.DataFrame) -> pl.DataFrame:
+    """A row for each `meaning` of each `pattern`, by its row, with its `weight` and whether it is its `own`."""
+    rows = [
+        (row, meaning, dated, weight, not n)
+        for row, (link, dated, trigger) in enumerate(patterns.select(*PATTERN, "trigger").iter_rows())
+        for n, (meaning, weight) in enumerate(meanings(link, dated, trigger == "NOUN").items())
+    ]
+    types = {"pattern": pl.Int64, "meaning": pl.String, "dated": pl.Boolean, "weight": pl.Float64, "own": pl.Boolean}
+    return pl.DataFrame(rows, types, orient="row")
+
+
+def related(patterns: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """The `weight` of each `pattern` for each `other`, by their rows, where one may have the other's own meaning."""
+    left, right = meaning_table(patterns), meaning_table(others).rename({"pattern": "other"})
+    ways = (a.join(b, on=["meaning", "dated"]) for a, b in ((left.filter("own"), right), (left, right.filter("own"))))
+    weights = pl.concat(way.select("pattern", "other", pl.col("weight") * pl.col("weight_right")) for way in ways)
+    return weights.group_by("pattern", "other").max().sort("pattern", "other")

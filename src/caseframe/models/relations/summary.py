@@ -1,18 +1,16 @@
-"""What each relation looks like in the corpus, and which phrases state it."""
+"""What each relation looks like in the corpus."""
 
 import polars as pl
 
+from caseframe.annotation.events import HAPPENED
 from caseframe.annotation.reading import IS_OWN
 from caseframe.annotation.tables import Annotation
 from caseframe.io.tables import free_name
 from caseframe.learning.counting import commonest
 from caseframe.models.relations.features import Fields
-from caseframe.models.relations.phrases import PATTERN
 
 MAX_LISTED = 6
 PHRASES_IN_NAME = 3
-# A phrase states a relation if this share of its pairs have that one, pointing the same way.
-MIN_AGREEMENT = 0.6
 SPANS = ("sentence", "head_start", "head_end", "tail_start", "tail_end")
 
 
@@ -26,6 +24,7 @@ def usual(table: pl.DataFrame, column: str, size: int, separator: str) -> pl.Dat
 def describe(pairs: pl.DataFrame, text: Annotation, fields: Fields, names: list[str], scale: float) -> pl.DataFrame:
     """A row for each `cluster` of `pairs`: its `relation`, `count`, `phrases`, `types`, `pairs` and example `SPANS`.
 
+    The count is of the pairs that are stated.
     The first clusters have the given `names`. The others are named by their phrases, and by their types if need be.
     """
     link = pl.when("flipped").then(pl.col("link") + " (reversed)").otherwise("link")
@@ -35,10 +34,12 @@ def describe(pairs: pl.DataFrame, text: Annotation, fields: Fields, names: list[
         pairs=pl.format("{} → {}", "head", "tail"),
     )
     typical, length = pl.len().over("cluster", "phrases", "types").cast(pl.Int64), pl.col("length")
-    examples = table.filter(IS_OWN).sort(pl.col("phrases") == "", -typical, (length - 14).abs(), maintain_order=True)
+    examples = table.filter(IS_OWN).sort(
+        ~HAPPENED, pl.col("phrases") == "", -typical, (length - 14).abs(), maintain_order=True
+    )
     summary = table.select(cluster=pl.int_range(pl.col("cluster").max() + 1))
     for part in (
-        examples.group_by("cluster").agg(pl.col(SPANS).first(), count=(pl.len() * scale).round().cast(pl.Int64)),
+        examples.group_by("cluster").agg(pl.col(SPANS).first(), count=(HAPPENED.sum() * scale).round().cast(pl.Int64)),
         *(usual(table, column, MAX_LISTED, "; ") for column in ("phrases", "types", "pairs")),
         usual(table, "phrases", PHRASES_IN_NAME, " / ").rename({"phrases": "name"}),
     ):
@@ -51,17 +52,3 @@ def describe(pairs: pl.DataFrame, text: Annotation, fields: Fields, names: list[
         taken.append(free_name(name, taken) if name in taken else name)
     count = pl.col("count").fill_null(0)
     return summary.select(pl.Series("relation", taken), count, "phrases", "types", "pairs", *SPANS)
-
-
-def learn_patterns(pairs: pl.DataFrame) -> pl.DataFrame:
-    """For each phrase that states a relation, and each pair of types seen with that relation: its `confidence`.
-
-    That is the phrase's agreement, times the root of how usual the types are. `reversed` phrases name the tail first.
-    """
-    table, size = pairs.with_columns(reversed="flipped").drop_nulls("link"), pl.col("len")
-    votes = table.group_by(*PATTERN, "cluster", "reversed").len().with_columns(size / size.sum().over(PATTERN))
-    votes = votes.filter(size >= MIN_AGREEMENT, pl.col("cluster") >= 0).rename({"len": "agreement"})
-    types = table.group_by("cluster", "reversed", "linked_types").len()
-    found = votes.join(types.with_columns(size / size.max().over("cluster", "reversed")), on=["cluster", "reversed"])
-    found = found.with_columns(confidence=(pl.col("agreement") * size.sqrt()).round(2))
-    return found.drop("agreement", "len").sort(*PATTERN, "linked_types")

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
-from caseframe.annotation.events import HAPPENED
+from caseframe.annotation.pairs import IS_NAMED
 from caseframe.annotation.reading import IS_OWN
 from caseframe.annotation.sampling import sample
 from caseframe.annotation.tables import Annotation
@@ -21,13 +21,15 @@ from caseframe.models.relations import baselines, search
 from caseframe.models.relations.em import CrossFittedEM
 from caseframe.models.relations.embedding import Embedding, read_pairs
 from caseframe.models.relations.features import Fields, read_fields
+from caseframe.models.relations.grouping import group_phrases, min_count
 from caseframe.models.relations.mixture import SMOOTHING, WEIGHTS, Multinomials, field_vocabulary, presence
 from caseframe.models.relations.model import PairLabeller, Relations
 from caseframe.models.relations.networks import train_network
-from caseframe.models.relations.phrases import PATTERN, group_phrases, min_count
+from caseframe.models.relations.patterns import learn_patterns
+from caseframe.models.relations.phrases import PATTERN
 from caseframe.models.relations.seeds import read_seeds, seeded
 from caseframe.models.relations.settings import RelationSettings
-from caseframe.models.relations.summary import describe, learn_patterns
+from caseframe.models.relations.summary import describe
 from caseframe.models.settings import BOUNDS
 
 log = logging.getLogger(__name__)
@@ -45,7 +47,7 @@ def draw_pairs(corpus: Corpus, share: float, seed: int) -> Iterator[Annotation]:
     def sentences(chunk: Annotation) -> pl.DataFrame:
         return (
             chunk.scan("pairs")
-            .filter(HAPPENED)
+            .filter(IS_NAMED)
             .select(pl.col("sentence").unique(maintain_order=True), probability=share)
             .collect()
         )
@@ -91,7 +93,7 @@ class Task:
     def by_phrases(self) -> np.ndarray:
         """A labelled pair brings the other pairs of its phrase, and those of its group that have no other label."""
         settings, table = self.settings, self.pairs
-        groups = group_phrases(table, self.fields, settings.pretrained, merging=settings.passes != 0)
+        groups = group_phrases(table, self.fields, settings.pretrained, settings.passes)
         label = pl.col("label").drop_nulls().mode().min()
         table = table.select(*PATTERN, group=groups, label=pl.Series(self.labels).replace(-1, None))
         of_phrase = pl.when(pl.col("link").is_not_null()).then(label.over(PATTERN))
@@ -130,7 +132,7 @@ def has_given(pairs: pl.DataFrame) -> bool:
 def train_relations(
     corpus: Corpus, settings: RelationSettings, start: Relations | None = None, labelled: Annotation | None = None
 ) -> Relations | None:
-    if not (total := corpus.scan("pairs").filter(HAPPENED).select(pl.len()).collect().item()):
+    if not (total := corpus.scan("pairs").filter(IS_NAMED).select(pl.len()).collect().item()):
         log.info(
             "No relations were learnt: the corpus has no linked entities. In CoNLL-U they need NER= in MISC, "
             "and a model's folder has them only if it was learnt with relations."
@@ -141,7 +143,7 @@ def train_relations(
     share = min(1.0, (MAX_PAIRS_WITH_VECTORS if settings.pretrained else MAX_PAIRS) / total)
     parts = itertools.chain(draw_pairs(corpus, share, settings.seed), [labelled] if labelled else [])
     text = Annotation.concat(parts, PAIR_TABLES)
-    pairs = text.pairs.filter(HAPPENED, IS_OWN | pl.col("label").is_not_null()).with_columns(
+    pairs = text.pairs.filter(IS_NAMED, IS_OWN | pl.col("label").is_not_null()).with_columns(
         pl.when(~IS_OWN).then("label")
     )
     size = pairs.filter(IS_OWN).height
@@ -167,6 +169,7 @@ def train_relations(
         clusters = np.where(clusters < 0, -1, np.searchsorted(np.unique(clusters[related]), clusters))
         labeller = task.em.only(related).model(clusters[related])
     pairs = pairs.with_columns(cluster=clusters.astype(np.int64))
-    summary, patterns = describe(pairs, text, fields, names, 1 / share), learn_patterns(pairs)
+    patterns = learn_patterns(pairs)
+    summary = describe(pairs, text, fields, names, 1 / share)
     log.info(f"Found {summary.height:,} relations.")
     return Relations(settings.shareable(), labeller, embedding, summary, patterns, language=corpus.language)

@@ -1,0 +1,141 @@
+"""Facts that a noun phrase states, with no verb.
+
+a noun that A is said to be, with its parties     A is the capital of B; A, B's president; A is a French poet
+a title                                           B chairman A
+a name with a phrase of its own                   A of B; the Olympics in B; Paris, Texas
+brackets after a person                           A (1795-1821)
+"""
+
+import numpy as np
+import polars as pl
+
+from caseframe.annotation.parties import Parties, phrase
+from caseframe.annotation.phrases import spell_phrases
+from caseframe.annotation.stance import STANCES, STATED
+from caseframe.syntax.schemes import Relation as R
+from caseframe.syntax.tree import Tokens, Tree
+
+PLACES = ("GPE", "LOC")
+NATIONALITIES = ("NORP",)
+PEOPLE = ("PERSON", "PER")
+# The most tokens in a date, and from a name to the dash between its dates.
+MAX_DATE = 5
+MAX_BRACKET = 40
+MIN_LIFE = 35
+
+
+def attribute_links(parties: Parties) -> pl.DataFrame:
+    stated = pl.concat([title_links(parties), name_links(parties), life_links(parties)], how="vertical_relaxed")
+    stated = stated.with_columns(stance=pl.lit(STANCES[STATED]), negated=False)
+    found = pl.concat([noun_links(parties), stated], how="diagonal_relaxed").filter(pl.col("link") != "")
+    return found.with_columns(predicate=pl.lit(parties.tree.none, pl.Int64))
+
+
+def table(head: Tokens, tail: Tokens, link: pl.Series | str, trigger: str | None) -> pl.DataFrame:
+    links = pl.DataFrame({"head": head, "tail": tail})
+    return links.with_columns(link=pl.lit(link, pl.String), trigger=pl.lit(trigger, pl.String))
+
+
+def office(parties: Parties, nouns: Tokens) -> pl.Series:
+    """Each noun, with any word before it that makes it another thing: a *vice president* is no president."""
+    tree = parties.tree
+    before = tree.previous(~tree.form.among("-"))
+    qualifier = tree.lemma.among(tree.language.qualifiers)
+    first = np.where(qualifier[before], before, tree.first_child(qualifier & (tree.index < tree.head)))[nouns]
+    second = np.where(qualifier[before[first]], before[first], tree.none)
+    words = (pl.lit(parties.arguments.words.lemmas.gather(own)) for own in (second, first, nouns))
+    return pl.select(phrase(*words).str.to_lowercase().str.replace_all("-", " ")).to_series()
+
+
+def noun_links(parties: Parties) -> pl.DataFrame:
+    tree, language = parties.tree, parties.tree.language
+    leader, referent = tree.climb(tree.having(R.CONJUNCT) & parties.name), parties.referent
+    before = tree.having(R.NAME, R.ADJECTIVE, R.OTHER) & (tree.index < tree.head) & (parties.tagged | parties.date)
+    attached = tree.having(R.POSSESSOR) | ((tree.preposition != tree.none) & ~tree.having(R.CONJUNCT))
+    owner = np.flatnonzero(((attached & (parties.party | parties.date)[referent]) | before)[leader])
+    marker = parties.arguments.words.prepositions(tree.preposition[leader[owner]]).fill_null(language.name_links)
+    noun, national = tree.head[leader[owner]], parties.typed(*NATIONALITIES)[owner] & before[leader[owner]]
+    link = pl.when(pl.Series(national)).then(pl.lit(language.copulas.partition(" ")[0]))
+    link = link.otherwise(phrase(pl.lit(office(parties, noun)), pl.lit(marker.replace("", None))))
+    owned = pl.DataFrame({"noun": noun, "tail": referent[owner]})
+    owned = owned.with_columns(link=link, trigger=pl.when(pl.Series(~national)).then(pl.lit("NOUN")))
+    return parties.described.join(owned, on="noun").drop("noun")
+
+
+def title_links(parties: Parties) -> pl.DataFrame:
+    tree, language = parties.tree, parties.tree.language
+    people = np.flatnonzero(parties.typed(*PEOPLE))
+    title = people - tree.get("token", people).to_numpy() + parties.entities["start"].gather(people).to_numpy()
+    people, title = (
+        own[(tree.kind("person") | tree.lemma.among(language.offices))[title] & ~tree.starts[title + 1]]
+        for own in (people, title)
+    )
+    # The owner's name ends before the title and its other words: "Acme chief executive A", "Acme's chairman A".
+    modifier = tree.having(R.NAME, R.ADJECTIVE) | tree.xpos.among("POS HYPH")
+    owner = tree.previous(parties.types.is_not_null().to_numpy() | ~modifier | np.roll(tree.starts, -1))[title]
+    own = parties.tagged[owner] & ~np.roll(tree.starts, -1)[owner] & (title - owner <= MAX_DATE)
+    own &= tree.having(R.NAME, R.ADJECTIVE, R.POSSESSOR, R.OTHER)[owner] & bool(language.name_links)
+    national = own & parties.typed(*NATIONALITIES)[owner]
+    own &= ~national
+    link = office(parties, title[own]) + f" {language.name_links}"
+    copula = language.copulas.partition(" ")[0]
+    return pl.concat(
+        [table(people[own], owner[own], link, "NOUN"), table(people[national], owner[national], copula, None)]
+    )
+
+
+def name_links(parties: Parties) -> pl.DataFrame:
+    tree, language, place = parties.tree, parties.tree.language, parties.typed(*PLACES)
+    under = (
+        parties.name[parties.referent] & parties.name[tree.head] & ~tree.having(R.CONJUNCT) & (tree.index > tree.head)
+    )
+    placing = tree.lemma.among(language.locatives)[tree.preposition] & ~parties.typed(*PEOPLE)[tree.head]
+    tails = np.flatnonzero(under & (placing | tree.lemma.among(language.belonging)[tree.preposition]))
+    phrases = table(
+        tree.head[tails], parties.referent[tails], parties.arguments.words.prepositions(tree.preposition[tails]), None
+    )
+    # "Paris, Texas", but not "Paris, Rome and Oslo".
+    later = np.flatnonzero(place)
+    comma = later - tree.get("token", later).to_numpy() + parties.entities["start"].gather(later).to_numpy()
+    coordinated = tree.climb(tree.having(R.CONJUNCT, R.APPOSITION))
+    listed = np.isin(coordinated, coordinated[tree.head[tree.having(R.COORDINATOR) & place[tree.head]]])
+    inner = (comma - 1).clip(0)
+    within = tree.form.among(",")[comma] & (place | parties.typed("FAC", "ORG"))[inner] & ~listed[later]
+    within &= ~tree.starts[comma + 1] & tree.having(R.APPOSITION, R.CONJUNCT, R.OBLIQUE, R.OTHER)[later]
+    within &= tree.upos.among("PUNCT ADP CCONJ VERB AUX")[later + 1] | tree.starts[later + 1]
+    return pl.concat([phrases, table(inner[within], later[within], language.containing, None)])
+
+
+def life_dates(tree: Tree, entities: pl.DataFrame) -> tuple[Tokens, Tokens, Tokens]:
+    """Each person whose name is followed by two dates in brackets, and the last tokens of those: the years."""
+    year, dash = tree.form.matches(r"^\d{3,4}$"), tree.form.among("– — - --")
+    bracket = tree.previous(tree.form.among("( )") | np.roll(tree.starts, -1))
+    dashes = np.flatnonzero(
+        dash & np.roll(year, 1) & tree.form.among("(")[bracket] & (tree.index - bracket <= MAX_BRACKET)
+    )
+    died, people = tree.following(tree.form.among(")"))[dashes] - 1, bracket[dashes] - 1
+    own = entities["type"].gather(people).is_in(PEOPLE).fill_null(False).to_numpy()
+    own &= year[died] & (died - dashes <= MAX_DATE) & (died > dashes)
+    # Bare years may be those of a reign or a term. A life is longer.
+    years = [
+        tree.get("form", last[own]).cast(pl.Int64, strict=False).fill_null(0).to_numpy() for last in (dashes - 1, died)
+    ]
+    own[own] = (died - dashes > 1)[own] | (years[1] - years[0] >= MIN_LIFE)
+    return people[own], dashes[own] - 1, died[own]
+
+
+def with_life_dates(tree: Tree, entities: pl.DataFrame) -> pl.DataFrame:
+    """A tagger takes both dates for one, or misses them."""
+    years = np.concatenate(life_dates(tree, entities)[1:])
+    datelike = tree.upos.among("NUM") | tree.kind("time") | (tree.form.among(",") & np.roll(tree.upos.among("NUM"), 1))
+    first = np.maximum(tree.previous(~datelike)[years] + 1, years - MAX_DATE + 1)
+    start, end = (tree.get("token", own).cast(pl.Int64) for own in (first, years))
+    dates = {"sentence": tree.get("sentence", years), "type": "DATE", "name": spell_phrases(tree, first, years)}
+    dates |= {"start": start - 1, "end": end}
+    return entities.with_columns(entities[name].clone().scatter(years, values) for name, values in dates.items())
+
+
+def life_links(parties: Parties) -> pl.DataFrame:
+    people, *years = life_dates(parties.tree, parties.entities)
+    links = (*parties.tree.language.life.split(", "), "")[:2]
+    return pl.concat(table(people, own, link, "VERB") for own, link in zip(years, links, strict=True))

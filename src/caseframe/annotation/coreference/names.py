@@ -1,0 +1,186 @@
+"""Joining the names that one document gives a person or a firm, and keeping different people apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from caseframe.annotation.coreference.spelling import COURTESIES, PARTS, Name
+
+# A name is not of a gender that is less likely than this.
+MIN_GENDER = 0.25
+# Beside a short name that is a person's, a long one need only be possible as a person's: *Oliver Twist*.
+MIN_PERSONHOOD = 0.05
+MIN_PREFIX = 3
+# A narrator who says both *Katharine* and *Mrs. Hilbery* this often, and not one far more, means two people.
+MIN_NARRATED, MIN_NARRATED_SHARE = 3, 0.25
+MAX_COMPARED = 50
+COURTEOUS = PARTS["married"] | PARTS["unmarried"] | {"lady"}
+STATUSES = (PARTS["married"], PARTS["unmarried"], {"lady", "dame"}, {"sir", "lord"}, {"mr", "mister"})
+
+
+@dataclass(eq=False)
+class Form:
+    """A name as it is spelt in one document, with its probability of each class. An `alias` is the user's own name.
+
+    `narrated` counts its mentions outside quotations. One that is `placed` often follows *in*.
+    """
+
+    text: str
+    name: Name
+    count: int
+    narrated: int
+    classes: Sequence[float]
+    alias: bool
+    placed: bool
+
+    @property
+    def personhood(self) -> float:
+        return self.classes[0] + self.classes[1]
+
+    @property
+    def is_personal(self) -> bool:
+        return bool(self.name.titles) or self.personhood > 0.5
+
+
+@dataclass(eq=False)
+class Bearer:
+    """The forms that are one entity's. The first has the most words."""
+
+    forms: list[Form]
+    titles: set[str] = field(default_factory=set)
+
+    @property
+    def count(self) -> int:
+        return sum(form.count for form in self.forms)
+
+    @property
+    def fullest(self) -> Form:
+        def fullness(form: Form) -> tuple[int, ...]:
+            name = form.name
+            return form.alias, len(name.words), name.legal or bool(name.titles), not name.full.isupper(), form.count
+
+        return max(self.forms, key=fullness)
+
+    def admits(self, form: Form) -> bool:
+        """Whether the titles, genders and aliases allow it. *Mrs. Bennet* is neither *Miss* nor *Mr. Bennet*."""
+        name, own = form.name, self.forms[0]
+        if form.alias and any(other.alias for other in self.forms):
+            return False
+        if name.generation and name.generation != own.name.generation:
+            return False
+        statuses = [{n for n, words in enumerate(STATUSES) if titles & words} for titles in (name.titles, self.titles)]
+        if all(statuses) and statuses[0].isdisjoint(statuses[1]):
+            return False
+        women = [bool(titles & COURTEOUS) for titles in (name.titles, self.titles)]
+        ranks = [bool(titles - PARTS["familiar"] - COURTEOUS) for titles in (name.titles, self.titles)]
+        if len(own.name.words) == 1 and ((women[0] and ranks[1]) or (women[1] and ranks[0])):
+            return False  # *Mrs. Shaw* is the wife of *General Shaw*.
+        if not name.titles and len(name.words) == 1 and name.words[0] == own.name.words[-1]:
+            return True  # A surname has no gender.
+        men = [own.classes[0] / own.personhood for own in (form, *self.forms)]
+        return all(man * men[0] + (1 - man) * (1 - men[0]) >= MIN_GENDER for man in men[1:])
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """*J* and *Phil* stand for longer given names, but *Louis* does not stand for *Louise*."""
+    return short == long or (long.startswith(short) and (len(short) == 1 or MIN_PREFIX <= len(short) < len(long) - 1))
+
+
+def is_shortened(form: Form, longer: Form) -> bool:
+    name, words, whole = form.name, form.name.words, longer.name.words
+    if words == whole:
+        return not (name.legal and longer.name.titles) and not (name.titles and longer.name.legal)
+    if name.full.isupper() and len(words) == 1 and words[0] in acronyms(longer.name):
+        return True
+    if longer.name.is_firm:
+        leading = words == whole[: len(words)] and not name.titles
+        return leading and (set(whole[len(words) :]) <= PARTS["businesses"] or not (form.placed or is_usual(form)))
+    personal = longer.is_personal or (form.is_personal and longer.personhood > MIN_PERSONHOOD)
+    if not personal or name.is_firm or (form.placed and not name.titles):
+        return False
+    if len(words) == 1:
+        familiar = not name.titles or bool(name.titles & PARTS["familiar"])
+        return words[0] == whole[-1] or (familiar and words[0] == whole[0])
+    if words == whole[: len(words)] or (words == whole[-len(words) :] and form.is_personal):
+        return True
+    middle = iter(whole[1:-1])
+    ends = words[-1] == whole[-1] and abbreviates(words[0], whole[0])
+    return ends and all(any(abbreviates(word, other) for other in middle) for word in words[1:-1])
+
+
+def is_usual(form: Form) -> bool:
+    """Whether it is well known as a person or a place: *Texas* is not *Texas Instruments Inc*."""
+    return max(form.classes[0], form.classes[1], form.classes[3]) > 0.6
+
+
+def acronyms(name: Name) -> set[str]:
+    if len(name.words) + name.legal < 2 or name.titles:
+        return set()
+    initials = "".join(word[0] for word in name.full.split() if word[0].isupper()).lower()
+    return {own for own in (initials, initials[: len(initials) - name.legal]) if len(own) > 1}
+
+
+def likeliest(form: Form, bearers: list[Bearer], namesakes: Iterable[Form], narrated: Counter[str]) -> list[Bearer]:
+    """Of the bearers that a form fits, those that it may mean. Only a bare name may mean one now, and another later."""
+    name = form.name
+    if name.titles and len(name.words) == 1 and form.narrated >= MIN_NARRATED:
+        often = max(MIN_NARRATED, MIN_NARRATED_SHARE * form.narrated)
+        givens = [bearer.forms[0].name.words[0] for bearer in bearers]
+        bearers = [
+            b for b, given in zip(bearers, givens, strict=True) if given == name.words[0] or narrated[given] < often
+        ]
+    if titled := [bearer for bearer in bearers if bearer.titles & name.titles]:
+        bearers = titled
+    elif name.titles & COURTEOUS and len(name.words) == 1:
+        # Beside *Miss Lucas*, nothing says whether Charlotte Lucas is *Lady Lucas*.
+        others = COURTEOUS - name.titles
+        if any(other.name.titles & others and other.name.words == name.words for other in namesakes):
+            bearers = [bearer for bearer in bearers if bearer.forms[0].name.words[-1] != name.words[0]]
+    if name.titles or len(name.words) > 1:
+        return bearers if len(bearers) == 1 else []
+    # A woman who is *Mrs.* or *Miss* is not called by her bare surname.
+    courteous = [b for b in bearers if b.titles & COURTEOUS and b.forms[0].name.words[-1:] == name.words]
+    unnamed = [bearer for bearer in courteous if len(bearer.forms[0].name.words) == 1 and form.classes[1] > 0.5]
+    return [bearer for bearer in bearers if bearer not in courteous] or unnamed
+
+
+def join_names(forms: Sequence[Form]) -> dict[Form, list[Bearer]]:
+    """Whom each form of one document may mean, the most often named first."""
+    index: dict[str, list[Bearer]] = defaultdict(list)
+    namesakes: dict[str, list[Form]] = defaultdict(list)
+    narrated = Counter[str]()
+    for form in forms:
+        namesakes[form.name.words[-1]].append(form)
+        narrated[form.name.words[0]] += form.narrated
+    found = {}
+
+    def fullness(form: Form) -> tuple[int, ...]:
+        name = form.name
+        initials = sum(len(word) == 1 for word in name.words)
+        return (
+            len(name.words),
+            -initials,
+            bool(name.generation),
+            name.legal,
+            bool(name.titles & COURTESIES),
+            bool(name.titles),
+            form.count,
+        )
+
+    for form in sorted(forms, key=fullness, reverse=True):
+        words = form.name.words
+        near = dict.fromkeys(index[words[-1]][:MAX_COMPARED] + index[words[0]][:MAX_COMPARED])
+        fitting = [bearer for bearer in near if is_shortened(form, bearer.forms[0]) and bearer.admits(form)]
+        same = [bearer for bearer in fitting if len(words) > 1 and bearer.forms[0].name.words == words]
+        bearers = likeliest(form, same or fitting, namesakes[words[-1]], narrated) if fitting else []
+        if form.alias and len(bearers) > 1:
+            bearers = []
+        if not bearers:
+            bearers = [Bearer([])]
+            for key in {words[0], words[-1], *acronyms(form.name)}:
+                index[key].append(bearers[0])
+        if len(bearers) == 1:
+            bearers[0].forms.append(form)
+            bearers[0].titles |= form.name.titles
+        found[form] = bearers
+    return {form: sorted(bearers, key=lambda bearer: -bearer.count) for form, bearers in found.items()}

@@ -1,0 +1,112 @@
+"""The tokens that can be a party to a fact: named entities, and the pronouns and nouns that may refer to one."""
+
+import numpy as np
+import polars as pl
+
+from caseframe.annotation.arguments import COMPLEMENT, OBJECT, OBLIQUE, SUBJECT, Arguments
+from caseframe.annotation.coreference.cues import ReferenceCues
+from caseframe.annotation.events import HAPPENED
+from caseframe.annotation.stance import STANCES, STATED
+from caseframe.syntax.schemes import Relation as R
+from caseframe.syntax.tree import Mask, Tokens, follow
+
+# spaCy's types that count and measure are no entities here. Its dates can be tails only.
+AMOUNTS = ["PERCENT", "QUANTITY", "MONEY"]
+NUMBERS = [*AMOUNTS, "CARDINAL", "ORDINAL", "TIME"]
+DATES = ["DATE"]
+# In a longer list of subjects or objects, the later ones are left out: lists multiply.
+MAX_IN_SLOT = 10
+NEGATED = pl.col("negated") | pl.col("denied")
+EVENT = ["predicate", "variant"]
+
+
+def phrase(*parts: pl.Expr | str) -> pl.Expr:
+    return pl.concat_str(*parts, separator=" ", ignore_nulls=True)
+
+
+class Parties:
+    """`entities` has a row for each token. A `party` is a `name`, or may refer to one. A `date` has a year.
+
+    links: the arguments of the events, each with the `party` that it stands for. heads: the parties that lead those.
+    described: each `noun` that a `head` is said to be, with the `stance` of that.
+    """
+
+    def __init__(self, arguments: Arguments, entities: pl.DataFrame) -> None:
+        tree = self.tree = arguments.tree
+        self.arguments, self.entities, cues = arguments, entities, ReferenceCues(arguments)
+        self.types = entities["type"].str.to_uppercase()
+        # "Two years" is a date to spaCy, and so is "Tuesday".
+        self.date = self.typed(*DATES) & entities["name"].str.contains(r"\d{3}").fill_null(False).to_numpy()
+        self.tagged = self.types.is_not_null().to_numpy() & ~self.typed(*NUMBERS, *DATES)
+        self.name = self.tagged & ~tree.upos.among("ADJ ADV")
+        self.noun = tree.upos.among("NOUN") & self.types.is_null().to_numpy()
+        known = cues.kinds(tree.index).is_in(["name", "pronoun", "general", "definite", "possessed"]).to_numpy()
+        self.party = self.name | (known & self.types.is_null().to_numpy() & ~(self.noun & cues.plural))
+        self.party |= cues.participant & cues.quoted
+
+        links = arguments.links()
+        events = (arguments.clauses.predicate & ~tree.having(R.ADJECTIVE)) | arguments.nominals.event
+        links = links.filter(events[links["predicate"].to_numpy()], pl.col("slot") <= COMPLEMENT)
+        verbs = links["predicate"].to_numpy()
+        stance = pl.Series(STANCES).gather(arguments.stance[verbs])
+        links = links.with_columns(stance=stance, negated=pl.col("excluded") | pl.Series(arguments.negated[verbs]))
+        self.links = links.filter(pl.int_range(pl.len()).over("predicate", "slot") < MAX_IN_SLOT)
+        self.referent = self.named_nouns()
+        self.described = self.find_described()
+        # In "Jaws is a film directed by Spielberg", the film is Jaws.
+        stated = self.described.filter(HAPPENED).unique("noun", keep="none")
+        plain = self.referent[stated["noun"].to_numpy()] == stated["noun"].to_numpy()
+        self.referent[stated["noun"].to_numpy()[plain]] = stated["head"].to_numpy()[plain]
+        self.links = self.links.with_columns(party=self.referent[self.links["argument"].to_numpy()])
+        self.heads = self.leaders()
+
+    def typed(self, *types: str) -> Mask:
+        return self.types.is_in(types).fill_null(False).to_numpy()
+
+    def word(self, tokens: pl.Series | Tokens) -> pl.Series:
+        return self.arguments.words.spelt.gather(tokens).str.to_lowercase()
+
+    def apposed(self) -> Mask:
+        return self.tree.having(R.APPOSITION) & ~self.arguments.clauses.rejected
+
+    def named_nouns(self) -> Tokens:
+        """A noun stands for its name in "the poet Keats", "the city of Leeds" and "its Bolt division"."""
+        tree, language = self.tree, self.tree.language
+        called = tree.lemma.among(language.reference.places)[tree.head] & self.typed("GPE", "LOC")
+        called &= tree.lemma.among(language.name_links)[tree.preposition]
+        called |= (
+            tree.lemma.among(language.divisions)[tree.head] & tree.having(R.NAME, R.OTHER) & (tree.index < tree.head)
+        )
+        name = tree.first_child((self.apposed() | called) & self.name)
+        return follow(np.where(self.noun & (name != tree.none), name, tree.index))
+
+    def leaders(self) -> pl.DataFrame:
+        """What a firm's division does, the firm does."""
+        tree, (predicate, argument, slot) = self.tree, self.links.select("predicate", "argument", "slot").to_numpy().T
+        owner = tree.first_child(self.owners() & self.party)[argument]
+        head = self.referent[argument]
+        head = np.where(tree.lemma.among(tree.language.divisions)[head] & (owner != tree.none), owner, head)
+        leads = (slot == SUBJECT) | ((slot == OBJECT) & self.arguments.clauses.passive[predicate])
+        return self.links.select(*EVENT, head=head, lead="slot", denied="negated").filter(leads & self.party[head])
+
+    def owners(self) -> Mask:
+        tree = self.tree
+        owns = tree.having(R.POSSESSOR) | tree.lemma.among(tree.language.name_links)[tree.preposition]
+        return owns & ~tree.having(R.CONJUNCT)
+
+    def find_described(self) -> pl.DataFrame:
+        """As in "A is a poet", "A served as mayor", "A, a poet" and "the poet A"."""
+        tree, columns = self.tree, self.links.select("predicate", "argument", "slot", "preposition")
+        predicate, argument, slot, preposition = columns.to_numpy().T
+        said = (slot == COMPLEMENT) | ((slot == OBLIQUE) & tree.form.among(tree.language.stance.as_if)[preposition])
+        titled = self.noun | (tree.kind("person") & ~self.tagged)
+        said = self.links.filter(said & titled[argument] & ~tree.governs(R.OBJECT)[predicate])
+        heads = self.leaders().filter(
+            (pl.col("lead") == OBJECT) | ~pl.lit(pl.Series(self.arguments.clauses.passive)).gather("predicate")
+        )
+        said = heads.join(said, on=EVENT).select("head", noun="argument", stance="stance", negated=NEGATED)
+        listed = tree.climb(tree.having(R.CONJUNCT) & titled & titled[tree.head])
+        after = np.flatnonzero((self.apposed() & self.name[tree.head])[listed] & titled)
+        before = np.flatnonzero(tree.parents(self.apposed() & self.name) & (self.referent != tree.index))
+        apposed = {"head": np.append(tree.head[listed[after]], self.referent[before]), "noun": np.append(after, before)}
+        return pl.concat([said, pl.DataFrame(apposed).with_columns(stance=pl.lit(STANCES[STATED]), negated=False)])

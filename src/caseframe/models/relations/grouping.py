@@ -1,0 +1,130 @@
+"""The mixture on raw text, where most phrases are rare and many are relations of their own.
+
+All the pairs of a phrase u have one relation. From the commonest phrase down, each takes the relation r with the best
+
+    log prior(u, r) + mean over u's pairs of [log p(pair | r) - log p(pair | u)]
+
+or else starts one. The prior is from `phrases`, pairs of entities that two phrases share, and any pretrained vectors.
+Each sweep after the first is a step of hard EM.
+"""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from caseframe.learning.arrays import unit_rows
+from caseframe.learning.counting import commonest
+from caseframe.learning.linalg import indicators
+from caseframe.learning.vectors import pretrained_vectors
+from caseframe.models.relations.features import Fields
+from caseframe.models.relations.mixture import Multinomials, field_vocabulary, presence
+from caseframe.models.relations.phrases import DERIVED, GENITIVES, PATTERN, related
+
+MAX_PATTERNS = 20_000
+MAX_PATTERNS_WITH_VECTORS = 2_000
+WEIGHTS = {"head.type": 0.3, "tail.type": 0.3, "types": 0.3}
+# A component's counts are smoothed towards the whole corpus, as by this many pairs.
+SMOOTHING = 3.0
+MIN_SCORE = np.log(0.25)
+SWEEPS = 3
+# Two phrases say the same if so many heads have the same tail with both, and most heads with both do.
+MIN_SHARED, MIN_SHARE = 3, 0.6
+MAX_PHRASES_OF_ENTITY = 30
+MIN_COSINE = 0.85
+
+
+def min_count(pairs: int) -> int:
+    """The pairs that a relation needs: 2 for a few pages, 5 for 2M tokens rich in names."""
+    return max(1 + (pairs > 20), round(np.sqrt(pairs) / 50))
+
+
+def by_shared_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Many die where they were born, but most do not."""
+    facts = pairs.select("pattern", "dated", "head_entity", "tail_entity").drop_nulls().unique()
+
+    def together(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+        keys = rows.drop("pattern").columns
+        # A hero meets, sees and tells everyone.
+        rows = rows.filter(pl.len().over(keys) <= MAX_PHRASES_OF_ENTITY)
+        both = rows.join(rows.rename({"pattern": "other"}), on=keys)
+        return both.group_by("pattern", "other").agg(pl.col("head_entity").n_unique().alias(name))
+
+    heads = facts.drop("tail_entity").unique()
+    plain = facts.filter(
+        pl.col("head_entity").is_in(
+            heads.filter(pl.len().over("head_entity") <= MAX_PHRASES_OF_ENTITY)["head_entity"].implode()
+        )
+    )
+    found = together(plain, "same").join(together(heads, "any"), on=["pattern", "other"])
+    same = pl.col("same") >= pl.max_horizontal(MIN_SHARED, MIN_SHARE * pl.col("any"))
+    return found.filter(same).select("pattern", "other", weight=DERIVED)
+
+
+def by_vectors(patterns: pl.DataFrame, source: str) -> pl.DataFrame:
+    """Vectors confuse *to* with *from*, and *west of* with *east of*, so the rest of the phrase must be the same."""
+    links, dated = patterns.head(MAX_PATTERNS_WITH_VECTORS).select(PATTERN)
+    vectors = unit_rows(pretrained_vectors(source, links.to_list(), needed=False))
+    rests = np.array([link.partition(" ")[2] for link in links])
+    same = (vectors @ vectors.T >= MIN_COSINE) & (rests[:, None] == rests) & ~np.isin(rests, GENITIVES)
+    pattern, other = np.nonzero(same & (dated.to_numpy()[:, None] == dated.to_numpy()))
+    return pl.DataFrame({"pattern": pattern, "other": other}).with_columns(weight=DERIVED)
+
+
+def assign(counts: np.ndarray, multinomials: Multinomials, prior: sparse.csr_array, sweeps: int) -> np.ndarray:
+    """For each phrase, the one that leads its relation. counts: (phrases, entries). prior: (phrases, phrases)."""
+    fields = multinomials.fields.toarray()
+    whole = counts.sum(0) / (fields @ (counts.sum(0) @ fields)).clip(1)
+    weighted = multinomials.weighted(sparse.csr_array(counts)).toarray() / (counts @ fields).max(1).clip(1)[:, None]
+
+    def log_likelihood(phrase: int, components: np.ndarray) -> np.ndarray:
+        return (
+            np.log((components + SMOOTHING * whole) / (components @ fields @ fields.T + SMOOTHING)) @ weighted[phrase]
+        )
+
+    leader, totals, closeness = np.arange(len(counts)), counts.copy(), np.ones(len(counts))
+    for phrase in list(np.flatnonzero(np.diff(prior.indptr))) * sweeps:
+        near = slice(*prior.indptr[phrase : phrase + 2])
+        others, own = prior.indices[near], leader[phrase]
+        if own == phrase and totals[phrase].sum() > counts[phrase].sum():
+            continue
+        totals[own] -= counts[phrase]
+        # A phrase may come in by another than the leader, but less surely, so that no chain drifts far.
+        weights = prior.data[near] * np.sqrt(closeness[others])
+        fits = log_likelihood(phrase, totals[leader[others]]) - log_likelihood(phrase, counts[phrase])
+        best = (scores := np.log(weights) + fits.clip(max=0)).argmax()
+        leader[phrase], closeness[phrase] = (
+            (leader[others[best]], weights[best]) if scores[best] >= MIN_SCORE else (phrase, 1)
+        )
+        totals[leader[phrase]] += counts[phrase]
+    return leader
+
+
+def group_phrases(pairs: pl.DataFrame, fields: Fields, pretrained: str | None, sweeps: int | None) -> np.ndarray:
+    """A cluster for each pair, the largest first, or -1 if its relation is too rare."""
+    patterns = commonest(pairs.drop_nulls("link"), *PATTERN).head(MAX_PATTERNS)
+    classes = commonest(pairs.with_columns(pl.col("trigger").fill_null("")), *PATTERN, "trigger").drop("count")
+    patterns = patterns.join(classes.unique(PATTERN, keep="first"), on=PATTERN, maintain_order="left")
+    numbered = patterns.select(*PATTERN, pattern=pl.int_range(pl.len()))
+    table, size = pairs.join(numbered, on=PATTERN, how="left", maintain_order="left"), patterns.height
+    pattern, leader = table["pattern"].fill_null(-1).to_numpy(), np.arange(size)
+    if size and sweeps != 0:
+        sources = [
+            related(patterns, patterns),
+            by_shared_pairs(table),
+            *([by_vectors(patterns, pretrained)] if pretrained else []),
+        ]
+        links = pl.concat(sources, how="vertical_relaxed").filter(pl.col("other") < pl.col("pattern"))
+        rows, columns, weights = (own.to_numpy() for own in links.group_by("pattern", "other").max().sort(pl.all()))
+        multinomials, known = (
+            Multinomials(field_vocabulary(fields, WEIGHTS), WEIGHTS, SMOOTHING),
+            np.flatnonzero(pattern >= 0),
+        )
+        counts = indicators(pattern[known], known, (size, pairs.height)) @ presence(
+            multinomials.vocabulary, fields, pairs.height
+        )
+        leader = assign(
+            counts.toarray(), multinomials, sparse.csr_array((weights, (rows, columns)), (size, size)), sweeps or SWEEPS
+        )
+    sizes = np.bincount(leader, patterns["count"].to_numpy(), size)
+    order = np.where(sizes >= min_count(pairs.height), np.argsort(np.argsort(-sizes, kind="stable")), -1)
+    return np.append(order[leader], -1)[pattern]
