@@ -40,7 +40,7 @@ STANCES = [
 
 def stored(path, table, **reading):
     reading = Reading(**reading)
-    return pl.concat(each_table(find_files(path, reading), reading, lambda chunk: getattr(chunk, table)))
+    return pl.concat(each_table(find_files(path, reading), reading, lambda chunk: getattr(chunk, table), entities=True))
 
 
 def written(folder, text, name="a.conllu"):

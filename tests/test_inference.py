@@ -78,12 +78,12 @@ def test_questions_that_cannot_be_read(english, question, message):
         english.ask(question, MILL)
 
 
-def test_the_words_are_looked_up_once_however_many_pronouns_there_are(english, monkeypatch):
-    calls, vectors = [], type(english.frames.fillers).vectors
-    monkeypatch.setattr(type(english.frames.fillers), "vectors", lambda *own: calls.append(1) or vectors(*own))
-    text = "The farmer saw a mill by the river. He bought it. " * 20
-    assert english.ask("Who bought the mill?", text)["answer"].to_list() == ["farmer"]
-    assert len(calls) <= 2
+def test_answers_use_entities(english):
+    text = "Fitzwilliam Darcy rode to town. Mrs. Bennet slept. He bought the mill. Later Mr. Darcy sold a horse."
+    assert english.ask("Who bought the mill?", text)["answer"].to_list() == ["Fitzwilliam Darcy"]
+    assert english.ask("What did Mr. Darcy buy?", text)["answer"].to_list() == ["mill"]
+    assert english.ask("What did Fitzwilliam Darcy sell?", text)["answer"].to_list() == ["horse"]
+    assert english.ask("What did Mr. Bennet buy?", text).is_empty()
 
 
 def test_pronouns_stay_in_their_document(english, tmp_path):

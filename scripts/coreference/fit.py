@@ -20,7 +20,7 @@ from caseframe import Reading
 from caseframe.annotation.coreference.discourse import Discourse
 from caseframe.annotation.coreference.entities import find_entities
 from caseframe.annotation.coreference.ranking import Ranking
-from caseframe.annotation.storing import build_corpus
+from caseframe.annotation.reading import each_table
 from caseframe.io import lexicon
 from caseframe.io.inputs import find_files
 from caseframe.learning.arrays import log_sum_exp
@@ -31,6 +31,8 @@ SCORED = ("he", "him", "his", "she", "her")
 HEADER = (
     "# The weights of `annotation/coreference/ranking.py`, as `scripts/coreference/fit.py` fitted them on LitBank.\n"
 )
+# LitBank has no *it*. The association is a log likelihood ratio, so by Bayes' rule its weight is 1.
+GIVEN = {"association with the verb": 1.0}
 # With learning off: the nearest mention that agrees.
 NEAREST = {"log agreement": 1.0, "log mentions between": -10.0, "later": -99.0}
 
@@ -111,9 +113,21 @@ def report(title, tally):
     print(f"{title:28} precision {right / found:.3f}  recall {right / gold:.3f}  F1 {2 * right / (found + gold):.3f}")
 
 
+def report_kinds(mentions, chains):
+    """Of the labelled mentions of each kind: the share that get a name, and how often that is the right person."""
+    table = mentions.with_columns(chain=chains).filter(pl.col("chain") >= 0)
+    people = table.filter(kind="name").group_by("entity").agg(person=pl.col("chain").mode().min())
+    table = table.filter(pl.col("kind") != "name").join(people, on="entity", how="left")
+    sort = pl.when(pl.col("class") == "PRON").then("referent").when(pl.col("same") != 0).then(pl.lit("equated noun"))
+    shares = {"named": pl.col("person").is_not_null().mean(), "right": (pl.col("person") == pl.col("chain")).mean()}
+    kinds = table.group_by(sort=sort.otherwise(pl.col("kind").cast(pl.String))).agg(pl.len(), **shares)
+    for kind, size, named, right in kinds.drop_nulls().filter(pl.col("named") > 0.01).sort("sort").rows():
+        print(f"{kind:14} {size:6,} labelled  {named:.2f} get a name  {right:.2f} of those rightly")
+
+
 def cross_validate(mentions, documents):
     """Print the scores, and give the weights that all the novels teach."""
-    names, document, *arrays = examples(mentions, gold_chains(mentions, documents))
+    names, document, *arrays = examples(mentions, chains := gold_chains(mentions, documents))
 
     def tally(weights, chosen):
         rows = mentions.filter(pl.col("document").is_in([own["id"] for own in chosen]))
@@ -122,13 +136,14 @@ def cross_validate(mentions, documents):
     held_out = Counter()
     for fold in range(FOLDS):
         weights = fit(*(array[document % FOLDS != fold] for array in arrays))
-        held_out += tally(dict(zip(names, weights, strict=True)), documents[fold::FOLDS])
-    weights = dict(zip(names, fit(*arrays).round(2).tolist(), strict=True))
+        held_out += tally(dict(zip(names, weights, strict=True)) | GIVEN, documents[fold::FOLDS])
+    weights = dict(zip(names, fit(*arrays).round(2).tolist(), strict=True)) | GIVEN
     report(
         "nearest that agrees", tally(NEAREST | {name: -99.0 for name in names if name.startswith("none")}, documents)
     )
     report(f"{FOLDS}-fold cross-validation", held_out)
     report("on the novels fitted", tally(weights, documents))
+    report_kinds(mentions.with_columns(find_entities(mentions, weights)), chains)
     return weights
 
 
@@ -144,8 +159,8 @@ def main():
     with TemporaryDirectory() as scratch:
         texts = Path(scratch, "texts.parquet")
         pl.DataFrame({name: [document[name] for document in documents] for name in ("id", "text")}).write_parquet(texts)
-        corpus = build_corpus(find_files(texts, Reading()), Path(scratch, "corpus"), Reading(), ["events"])
-        save(cross_validate(corpus.scan("mentions").collect(), documents))
+        mentions = pl.concat(each_table(find_files(texts, Reading()), Reading(), lambda chunk: chunk.mentions))
+    save(cross_validate(mentions, documents))
 
 
 if __name__ == "__main__":

@@ -48,7 +48,9 @@ def evidence(batches):
         for row, bearer in discourse.bearers.items():
             names = [form.name for form in bearer.forms]
             titled = next((name for name in names if name.gender or name.is_firm), None)
-            shares = agreement.prior(titled) if titled else votes[row] ** 2 / max((votes[row] ** 2).sum(), 0.5)
+            shares = (
+                np.array(agreement.prior(titled)) if titled else votes[row] ** 2 / max((votes[row] ** 2).sum(), 0.5)
+            )
             for position in (own for name in names for own in positions(name)) if shares.any() else ():
                 found[position].setdefault((batch, discourse.document[row]), shares)
     return found
@@ -57,11 +59,13 @@ def evidence(batches):
 def fit(found):
     for (word, position), documents in sorted(found.items()):
         if len(documents) >= MIN_DOCUMENTS and len(word) > 1:
-            guess = agreement.NOT_A_PERSON if spelling.is_common(word) else agreement.UNKNOWN
+            guess = agreement.NOT_A_PERSON if lexicon.is_common(word) else agreement.UNKNOWN
             shares = np.array(list(documents.values()))
-            total = shares.sum(0) + SMOOTHING * guess
+            total = shares.sum(0) + SMOOTHING * np.array(guess)
             # A vote for either gender says that it is a person, and no more.
-            genders = (shares[:, :2] - shares[:, :2].min(1, keepdims=True)).sum(0) + SMOOTHING * agreement.UNKNOWN[:2]
+            genders = (shares[:, :2] - shares[:, :2].min(1, keepdims=True)).sum(0) + SMOOTHING * np.array(
+                agreement.UNKNOWN[:2]
+            )
             total[:2] = total[:2].sum() * genders**2 / (genders**2).sum()
             yield word, position, *np.rint(255 * total / total.sum()).astype(int).tolist()
 

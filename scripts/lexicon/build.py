@@ -7,7 +7,6 @@ The parsed text says how common each word is, and how often a verb has an object
 """
 
 import argparse
-import itertools
 import lzma
 import re
 from collections import Counter, defaultdict
@@ -24,9 +23,6 @@ EVENTIVE = {4: 1.0, 11: 1.0, 22: 1.0, 9: 0.7, 10: 0.7, 12: 0.7, 19: 0.5, 21: 0.5
 MIN_SHARE = 0.3
 KINDS = {14: "group", 18: "person", 23: "quantity", 28: "time"}
 MIN_USES = 3
-MIN_SYNONYM_COUNT = 5
-MIN_SYNONYMY = 0.2
-HYPERNYM = 0.7
 REFERENTS = {5: "animal", 14: "group", 15: "place", 18: "person", 23: "measure", 28: "measure"}
 GENDERS = {
     "feminine": {"woman", "female", "girl", "wife", "mother", "daughter", "sister", "lady", "noblewoman", "queen"},
@@ -97,27 +93,6 @@ def senses(wordnet, name):
 
 def noun_senses(wordnet):
     return ((noun, weights) for noun, weights in senses(wordnet, "noun") if noun.isalpha())
-
-
-def synonyms(wordnet, words):
-    """Common words that share a sense, weighed by how usual it is for both. A verb is also near its hypernyms."""
-    common = {(word, upos) for word, upos, count in words if count >= MIN_SYNONYM_COUNT}
-    for name, upos in list(CLASSES.items())[:2]:
-        bearers, found = defaultdict(list), Counter()
-        for word, weights in senses(wordnet, name):
-            first, *particles = word.split("_")
-            if (first, upos) in common and (
-                not particles or (upos == "VERB" and particles in [[p] for p in PARTICLES])
-            ):
-                for offset, weight in weights.items():
-                    bearers[offset].append((word.replace("_", " "), weight / max(weights.values())))
-        for offset, _, _, size, *rest in entries(wordnet / f"data.{name}"):
-            above = [target for sign, target in itertools.pairwise(rest[2 * int(size, 16) :]) if sign == "@"]
-            for target, factor in [(offset, 1)] + [(own, HYPERNYM) for own in above if upos == "VERB"]:
-                for (word, a), (other, b) in itertools.product(bearers[offset], bearers[target]):
-                    pair = min(word, other), max(word, other)
-                    found[pair] = max(found[pair], factor * (a * b) ** 0.5 * (word != other))
-        yield from ((*pair, upos, round(weight, 2)) for pair, weight in sorted(found.items()) if weight >= MIN_SYNONYMY)
 
 
 def noun_kinds(wordnet, nouns):
@@ -229,7 +204,6 @@ def main():
         "event_nouns": (event_nouns(wordnet, nouns, counts), "noun verb share preposition"),
         "noun_kinds": (noun_kinds(wordnet, nouns), "noun kind"),
         "noun_referents": (noun_referents(wordnet, nouns), "noun referent"),
-        "synonyms": (synonyms(wordnet, words), "word other class weight"),
         "transitivity": (transitivity(wordnet, counts), "verb share without_clause"),
     }
     for name, (rows, columns) in tables.items():

@@ -43,7 +43,11 @@ class Finder:
         starts, edges = (tokens["token"] == 1).arg_true().to_numpy(), np.cumsum([0, *map(len, arrays)])
         owner = np.searchsorted(edges, starts, side="right") - 1
         first = (starts - edges[owner] - 1).tolist()
-        about = {"source": pl.lit("Doc"), "document": pl.Series(owner).cast(pl.String), "metadata": pl.lit("{}")}
+        about = {
+            "source": pl.lit("Doc"),
+            "document": pl.lit(pl.Series(owner).cast(pl.String)),
+            "metadata": pl.lit("{}"),
+        }
         parsed = Parsed(tokens[starts].select("sentence", "line", **about), tokens)
         annotation = with_resolved(annotate([], parsed, Reading(language=self.language)))
         found: list[Findings] = [{"events": [], "relations": []} for _ in arrays]

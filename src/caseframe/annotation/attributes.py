@@ -6,6 +6,8 @@ a name with a phrase of its own                   A of B; the Olympics in B; Par
 brackets after a person                           A (1795-1821)
 """
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -22,6 +24,8 @@ PEOPLE = ("PERSON", "PER")
 MAX_DATE = 5
 MAX_BRACKET = 40
 MIN_LIFE = 35
+# More places than this in a row are a list.
+MAX_ADDRESS = 4
 
 
 def attribute_links(parties: Parties) -> pl.DataFrame:
@@ -55,8 +59,11 @@ def noun_links(parties: Parties) -> pl.DataFrame:
     owner = np.flatnonzero(((attached & (parties.party | parties.date)[referent]) | before)[leader])
     marker = parties.arguments.words.prepositions(tree.preposition[leader[owner]]).fill_null(language.name_links)
     noun, national = tree.head[leader[owner]], parties.typed(*NATIONALITIES)[owner] & before[leader[owner]]
-    link = pl.when(pl.Series(national)).then(pl.lit(language.copulas.partition(" ")[0]))
-    link = link.otherwise(phrase(pl.lit(office(parties, noun)), pl.lit(marker.replace("", None))))
+    # "A Boston firm".
+    local = parties.typed(*PLACES)[owner] & before[leader[owner]] & ~tree.kind("person")[noun]
+    marker = marker.scatter(np.flatnonzero(local), language.containing)
+    copula = pl.when(pl.Series(national)).then(pl.lit(language.copulas.partition(" ")[0]))
+    link = copula.otherwise(phrase(pl.lit(office(parties, noun)), pl.lit(marker.replace("", None))))
     owned = pl.DataFrame({"noun": noun, "tail": referent[owner]})
     owned = owned.with_columns(link=link, trigger=pl.when(pl.Series(~national)).then(pl.lit("NOUN")))
     return parties.described.join(owned, on="noun").drop("noun")
@@ -99,6 +106,7 @@ def name_links(parties: Parties) -> pl.DataFrame:
     comma = later - tree.get("token", later).to_numpy() + parties.entities["start"].gather(later).to_numpy()
     coordinated = tree.climb(tree.having(R.CONJUNCT, R.APPOSITION))
     listed = np.isin(coordinated, coordinated[tree.head[tree.having(R.COORDINATOR) & place[tree.head]]])
+    listed |= np.bincount(coordinated, place)[coordinated] > MAX_ADDRESS
     inner = (comma - 1).clip(0)
     within = tree.form.among(",")[comma] & (place | parties.typed("FAC", "ORG"))[inner] & ~listed[later]
     within &= ~tree.starts[comma + 1] & tree.having(R.APPOSITION, R.CONJUNCT, R.OBLIQUE, R.OTHER)[later]
@@ -130,7 +138,11 @@ def with_life_dates(tree: Tree, entities: pl.DataFrame) -> pl.DataFrame:
     datelike = tree.upos.among("NUM") | tree.kind("time") | (tree.form.among(",") & np.roll(tree.upos.among("NUM"), 1))
     first = np.maximum(tree.previous(~datelike)[years] + 1, years - MAX_DATE + 1)
     start, end = (tree.get("token", own).cast(pl.Int64) for own in (first, years))
-    dates = {"sentence": tree.get("sentence", years), "type": "DATE", "name": spell_phrases(tree, first, years)}
+    dates: dict[str, Any] = {
+        "sentence": tree.get("sentence", years),
+        "type": "DATE",
+        "name": spell_phrases(tree, first, years),
+    }
     dates |= {"start": start - 1, "end": end}
     return entities.with_columns(entities[name].clone().scatter(years, values) for name, values in dates.items())
 

@@ -23,16 +23,19 @@ def with_circumstances(links: pl.DataFrame, parties: Parties) -> pl.DataFrame:
         event=np.where(links["predicate"] == tree.none, -1, event[links["predicate"].to_numpy()])
     )
 
+    leader = parties.referent[tree.climb(tree.having(R.CONJUNCT) & ~tree.verb[tree.head])]
+
     def listed(mask: Mask, texts: pl.Series, name: str) -> pl.Series:
         tokens = np.flatnonzero(mask)
         found = pl.DataFrame({"event": event[tokens], "token": tokens, "text": texts.gather(tokens)})
         found = found.filter(pl.int_range(pl.len()).over("event") < MAX_LISTED)
-        found = links.join(found, on="event", maintain_order="left_right").filter(
-            ~pl.col("token").is_in(pl.concat_list("head", "tail"))
-        )
-        texts = found.group_by("row").agg(pl.col("text").str.join("; "))
+        found = links.join(found.with_columns(listed=leader[found["token"]]), on="event", maintain_order="left_right")
+        found = found.filter(pl.col("listed") != pl.lit(pl.Series(leader)).gather(side) for side in ("head", "tail"))
+        joined = found.group_by("row").agg(pl.col("text").str.join("; "))
         return (
-            pl.repeat(None, links.height, dtype=pl.String, eager=True).scatter(texts["row"], texts["text"]).alias(name)
+            pl.repeat(None, links.height, dtype=pl.String, eager=True)
+            .scatter(joined["row"], joined["text"])
+            .alias(name)
         )
 
     # A price is often tagged as a bare number: "for 12 mln dlrs".
@@ -44,7 +47,9 @@ def with_circumstances(links: pl.DataFrame, parties: Parties) -> pl.DataFrame:
     )
     marked = pl.select(phrase(pl.lit(arguments.words.prepositions(tree.preposition)), pl.lit(names))).to_series()
     taking_part = tree.having(R.RECIPIENT, R.OBJECT, R.AGENT) | (tree.preposition != tree.none)
-    taking_part &= (arguments.clauses.predicate | arguments.nominals.event)[tree.head] | parties.name[tree.head]
+    taking_part &= (arguments.clauses.predicate | arguments.nominals.event)[tree.head] | (
+        parties.name[tree.head] & ~parties.owners()
+    )
     return links.drop("row", "event", "predicate").with_columns(
         listed(
             parties.typed(*DATES, "TIME") & ((tree.preposition != tree.none) | tree.having(R.OBLIQUE, R.ADVERB)),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from caseframe.annotation.clauses import Clauses
+from caseframe.syntax.schemes import SUBJECTS
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Tokens
 
@@ -39,7 +40,11 @@ def named_controllers(clauses: Clauses, subject: Tokens, objects: Tokens) -> Tok
     judged &= tree.animate[target] | ~tree.lemma.among(language.light_verbs)[verb]  # "Paid a fine for speeding"
     judged |= tree.lemma.among(language.directing)[tree.preposition]
     owner = tree.first_child(tree.having(R.POSSESSOR))[head]
-    holder = np.where(under_object & tree.lemma.among(language.light_verbs)[verb], subject[verb], tree.none)
+    # "Signed a letter of intent to", "entered into an agreement to".
+    signing = tree.climb(~clauses.predicate & ~tree.having(*SUBJECTS))[head]
+    holds = under_object & tree.lemma.among(language.light_verbs)[verb]
+    holds |= (tree.lemma.among(language.committing) & clauses.predicate & ~clauses.passive)[signing]
+    holder = np.where(holds, subject[signing], tree.none)
     of_noun = tree.having(R.NOUN_CLAUSE) & clauses.infinitive & tree.lemma.among(language.control_nouns)[head]
     choices = judged & clauses.present & clauses.predicate[verb], of_noun & (owner != tree.none), of_noun
     return np.select(choices, [target, owner, holder], tree.none)

@@ -67,6 +67,10 @@ def governor_rules(cues: Cues, to_infinitive: Mask) -> Rules:
     prepositional = tree.governs(R.PREPOSITION)
     factive = (tensed & under(words.factives)) | (cues.gerund & under(words.gerund_factives) & ~prepositional)
     denial = under(words.denying) | (under(words.preventing) & prepositional) | cues.modified(words.falsely)[head]
+    # "Denied reports that".
+    denial |= (
+        tensed & (tree.having(R.OBJECT) & under(words.denying))[head] & under(f"{words.reporting} {words.doubting}")
+    )
     reported = under(words.reporting) & tensed
     # "It is said that", and "she did not say that".
     unsourced = reported & (negated | clauses.passive[head]) & ~tree.governs(R.AGENT)[head]

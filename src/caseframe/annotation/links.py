@@ -69,6 +69,8 @@ def event_links(parties: Parties) -> pl.DataFrame:
     found = found.with_columns(dated=dated, elsewhere=~placing & ~dated)
     found = found.filter(
         is_plain(parties, found),
+        # A name with no preposition is only someone who is addressed: "Come, Kitty".
+        (slot != OBLIQUE) | pl.col("dated") | (pl.col("preposition") != tree.none),
         # In "A moved to B in 1990" and "A won a medal in 1990", the year is only the time of something else.
         ~pl.col("dated") | passive | (pl.col("thing").is_null() & ~pl.col("elsewhere").any().over(EVENT)),
         # "A sold B to C" says nothing of A and C alone, but "A won a medal at C" does.
@@ -86,7 +88,10 @@ def event_links(parties: Parties) -> pl.DataFrame:
 def owner_links(parties: Parties) -> pl.DataFrame:
     tree, nominals = parties.tree, parties.arguments.nominals
     # "Its purchase of B" is an event of its own.
-    thing = parties.noun & (parties.referent == tree.index) & ~(nominals.event & (nominals.subject != tree.none))
+    whole = (
+        (nominals.subject != tree.none) & (nominals.object != tree.none) & ~tree.lemma.among(tree.language.divisions)
+    )
+    thing = parties.noun & (parties.referent == tree.index) & ~(whole & nominals.event)
     share = (
         tree.lemma.among(tree.language.shares)[tree.head] & tree.lemma.among(tree.language.containing)[tree.preposition]
     )

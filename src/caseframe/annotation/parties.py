@@ -6,6 +6,7 @@ import polars as pl
 from caseframe.annotation.arguments import COMPLEMENT, OBJECT, OBLIQUE, SUBJECT, Arguments
 from caseframe.annotation.coreference.cues import ReferenceCues
 from caseframe.annotation.events import HAPPENED
+from caseframe.annotation.mentions import entity_tags
 from caseframe.annotation.stance import STANCES, STATED
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tokens, follow
@@ -38,9 +39,10 @@ class Parties:
         # "Two years" is a date to spaCy, and so is "Tuesday".
         self.date = self.typed(*DATES) & entities["name"].str.contains(r"\d{3}").fill_null(False).to_numpy()
         self.tagged = self.types.is_not_null().to_numpy() & ~self.typed(*NUMBERS, *DATES)
-        self.name = self.tagged & ~tree.upos.among("ADJ ADV")
+        missed = cues.name & np.append(entity_tags(tree.tokens)["type"].is_null(), False)
+        self.name = (self.tagged | missed) & ~tree.upos.among("ADJ ADV")
         self.noun = tree.upos.among("NOUN") & self.types.is_null().to_numpy()
-        known = cues.kinds(tree.index).is_in(["name", "pronoun", "general", "definite", "possessed"]).to_numpy()
+        known = cues.kinds(tree.index).is_in(["pronoun", "general", "definite", "possessed"]).to_numpy()
         self.party = self.name | (known & self.types.is_null().to_numpy() & ~(self.noun & cues.plural))
         self.party |= cues.participant & cues.quoted
 

@@ -36,6 +36,9 @@ SHOUTED_WORD = re.compile(
 EDGE = re.compile(rf"(?m)^(?:[^\S\n]|[{''.join(BULLET)}] )+")
 SPACES = re.compile(r"[^\S\n]{2,}|[^\S \n]")
 LOOSE_PUNCTUATION = re.compile(r"\(\s*\)")
+# Newswires put a ticker, or the name of a firm that has none, in angle brackets. A parser takes those for words.
+ANGLED = re.compile(r"<(?<![^\s(]<)[A-Z][\w.&'-]*(?:,?\s[\w.&'-]+){0,7}>")
+TICKER = re.compile(r"<[A-Z.]{1,8}>")
 PARAGRAPH = re.compile(r"\S.*")
 
 
@@ -61,6 +64,7 @@ def clean(original: str) -> Edited:
         text.substitute(NON_ASCII_WORD, mended)
         for pattern, new in ((INVISIBLE, ""), (SKIN_TONES, ""), (EMOJI, " ")):
             text.substitute(pattern, new)
+    text.substitute(ANGLED, lambda name: f"({name[1:-1]})" if TICKER.fullmatch(name) else name[1:-1])
     text.substitute(APOSTROPHE, "'")
     text.substitute(NOTE, "")
     if "://" in text.text or "www." in text.text:

@@ -12,6 +12,8 @@ ENDINGS = {
     "VERB": "s: es: ies:y ied:y ed:e ed: ing:e ing:",
     "ADJ": "er: est: er:e est:e",
 }
+# A word that Wikipedia has this often in lower case is a common one.
+MIN_COMMON_COUNT = 10
 RULES = {upos: [pair.split(":") for pair in pairs.split()] for upos, pairs in ENDINGS.items()}
 
 
@@ -42,6 +44,27 @@ def event_nouns() -> pl.DataFrame:
     """Each `noun` that can name an event, the `share` of its uses that do, and its `verb` with its `transitivity`."""
     verbs = table("transitivity").select("verb", transitivity="share")
     return table("event_nouns").join(verbs, on="verb", how="left", maintain_order="left").fill_null(1.0)
+
+
+@cache
+def referents() -> dict[str, str]:
+    """What a noun mostly refers to, unless that is a thing."""
+    return dict(table("noun_referents").iter_rows())
+
+
+@cache
+def common_words() -> frozenset[str]:
+    common = table("words").filter(pl.col("class").is_in(["NOUN", "ADJ"]), pl.col("count") >= MIN_COMMON_COUNT)["word"]
+    return frozenset([*common, *(common + "s")])
+
+
+def is_common(word: str) -> bool:
+    return word in common_words()
+
+
+def is_title(word: str) -> bool:
+    """Whether it is a common noun for a person."""
+    return referents().get(word) in ("masculine", "feminine", "person") and is_common(word)
 
 
 def stems(form: str, upos: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Parsing raw text with spaCy."""
 
 import json
+import re
 import threading
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -12,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from caseframe.errors import CaseframeError
-from caseframe.io import quoting
+from caseframe.io import lexicon, quoting
 from caseframe.io.pipelines import add_packages, uses_gpu
 from caseframe.io.sentences import NEW_PARAGRAPH, SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
 
@@ -32,6 +33,8 @@ STRINGS |= {"entity": "ENT_TYPE"}
 ATTRIBUTES: list[Any] = [*STRINGS.values(), "HEAD", "SENT_START", "SPACY", "ENT_IOB", "LENGTH", "IDX"]
 # spaCy's code for the first token of an entity.
 BEGINS = 3
+FIRM_STOP = re.compile(r"\b[A-Z][\w&]*,? (?:& )?(?:Corp|Inc|Co|Ltd)\. (?=([A-Z]\w*))")
+AFTER_FIRM = re.compile(r"Inc|Ltd|Corp|LLC|PLC|C[EFOT]O|Vice|Senior|Class|Series|Board|[A-Z][a-z]+day")
 
 
 @cache
@@ -63,7 +66,7 @@ def run_pipeline(texts: Sequence[tuple[str, bool]], name: str, entities: bool) -
     distinct = sorted(set(texts), key=lambda text: (len(text[0]), text))  # A batch lasts as long as its longest.
     with ONE_AT_A_TIME:
         pipeline, rules = load_pipeline(name, entities)
-        inputs = (sentence_of(text, pipeline) if given else text for text, given in distinct)
+        inputs = (sentence_of(text, pipeline) if given else with_firm_stops(text, pipeline) for text, given in distinct)
         docs = list(pipeline.pipe(inputs, batch_size=BATCH))
         arrays = np.split(rules(docs, ATTRIBUTES), np.cumsum(list(map(len, docs)))[:-1])
         if len(pipeline.vocab) + len(rules.known) // 4 > MAX_WORDS:
@@ -140,6 +143,22 @@ def sentence_of(text: str, pipeline: "Language") -> "Doc":
 
     words = [unicodedata.normalize("NFC", word) or " " for word in json.loads(text)]
     return Doc(pipeline.vocab, words, sent_starts=[n == 0 for n in range(len(words))])
+
+
+def with_firm_stops(text: str, pipeline: "Language") -> "Doc | str":
+    """In *bought Bolt Corp. Acme said*, the abbreviation ends a sentence, and a parser would read one name."""
+    if pipeline.lang != "en" or not (starts := {m.start(1) for m in FIRM_STOP.finditer(text) if opens_sentence(m[1])}):
+        return text
+    doc = pipeline.make_doc(text)
+    for token in doc:
+        if token.idx in starts:
+            token.is_sent_start = True
+    return doc
+
+
+def opens_sentence(word: str) -> bool:
+    """Not so in *Bolt Corp. Chairman Lee*, or *Bolt Inc. Monday said*."""
+    return not (AFTER_FIRM.fullmatch(word) or lexicon.is_title(word.lower()))
 
 
 def misc(entities: pl.Series, begins: np.ndarray, spaced: np.ndarray) -> pl.Expr:

@@ -70,10 +70,12 @@ class StanceWords:
 class ReferenceWords:
     """What refers back. A language that lists no pronouns relies on their UD features.
 
-    masculine, feminine, neuter, plural, speaker, addressee: the forms of pronouns. reflexives: some of those.
+    masculine, feminine, neuter, plural, speaker, addressee: the forms of pronouns.
+    reflexives, objective: some of those.
     definite: determiners of what is known. another: adjectives of what is not, as in *the other man*.
     people, organisations, places: nouns so general that any such name may be meant: *the girl*, *the company*.
     impersonal: verbs whose *it* is nothing. inside: prepositions that take a place, and seldom a person.
+    months: they are names only in some places.
     """
 
     masculine: str = ""
@@ -83,6 +85,7 @@ class ReferenceWords:
     speaker: str = ""
     addressee: str = ""
     reflexives: str = ""
+    objective: str = ""
     definite: str = ""
     another: str = ""
     people: str = ""
@@ -90,6 +93,7 @@ class ReferenceWords:
     places: str = ""
     impersonal: str = ""
     inside: str = ""
+    months: str = ""
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,7 @@ class Language:
     tough: adjectives whose infinitive does not.
     object_control: verbs whose infinitive a parser tends to hang from their object.
     small_clauses: verbs such as that of *let me know*. control_nouns: nouns such as that of *her plan to leave*.
+    committing: verbs whose subject owns such a noun, as in *signed an agreement to buy*.
     judging, reasons: the object does the gerund, as in *jailed him for forging*. directing: so it does with any verb.
     addressing: verbs whose object, beside a clause, is who is told. telling: those whose person is, even alone.
     intransitives: verbs that do not share the next verb's object, as in *came and saw the city*.
@@ -128,6 +133,7 @@ class Language:
     qualifiers: as in *vice president*. offices: titles that the lexicon lacks. divisions: parts of a firm.
     shares: as in *a stake in*. prices: the preposition of one. belonging: prepositions that link two names.
     situating: verbs that add nothing to their preposition, as in *lies in*.
+    completing: verbs whose subject is the firm in *announced the acquisition of*.
     life: the phrases for the two dates in brackets after a name, with a comma between.
     """
 
@@ -173,6 +179,7 @@ class Language:
     object_control: str = ""
     small_clauses: str = ""
     control_nouns: str = ""
+    committing: str = ""
     judging: str = ""
     reasons: str = ""
     directing: str = ""
@@ -196,6 +203,7 @@ class Language:
     prices: str = ""
     belonging: str = ""
     situating: str = ""
+    completing: str = ""
     life: str = ""
     stance: StanceWords = StanceWords()
     reference: ReferenceWords = ReferenceWords()

@@ -64,7 +64,9 @@ def name_heads(tree: Tree) -> Tokens:
     under_name = proper & proper[tree.head]
     linked = tree.lemma.among(tree.language.name_links)[tree.preposition] & (tree.preposition == tree.head + 1)
     linked &= under_name
-    inside = (under_name & tree.having(R.NAME, R.ADJECTIVE)) | linked
+    # In "Acme Corp (ACM) said", a parser may take the ticker for the head.
+    brackets = np.cumsum(tree.form.among("( )"))
+    inside = ((under_name & tree.having(R.NAME, R.ADJECTIVE)) | linked) & (brackets == brackets[tree.head])
     heads = tree.climb(inside | (linked[tree.head] & tree.having(R.PREPOSITION, R.DETERMINER)))
     hyphens = np.flatnonzero(tree.lemma.among("- &") & (np.roll(heads, 1) == np.roll(heads, -1)))
     heads[hyphens] = heads[hyphens - 1]

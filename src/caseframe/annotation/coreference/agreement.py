@@ -5,11 +5,13 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.coreference.spelling import MAX_CACHED, Name, is_common, is_surname, known_names, referents
+from caseframe.annotation.coreference.spelling import MAX_CACHED, Name, is_surname, known_names
+from caseframe.io.lexicon import is_common, referents
 
 CLASSES = ("masculine", "feminine", "group", "place", "thing", "plural")
 MASCULINE, FEMININE, GROUP, PLACE, THING, PLURAL = range(len(CLASSES))
-REFERENTS = {
+Shares = tuple[float, ...]
+REFERENTS: dict[str, Shares] = {
     "masculine": (1, 0, 0, 0, 0, 0),
     "feminine": (0, 1, 0, 0, 0, 0),
     "person": (0.6, 0.4, 0, 0, 0, 0),
@@ -22,8 +24,8 @@ REFERENTS = {
     "plural": (0, 0, 0, 0, 0, 1),
     "anything": (0.25, 0.25, 0, 0, 0.5, 0),
 }
-UNKNOWN = np.array([0.3, 0.2, 0.2, 0.15, 0.14, 0.01])
-NOT_A_PERSON = np.array([0.03, 0.02, 0.3, 0.25, 0.39, 0.01])
+UNKNOWN = (0.3, 0.2, 0.2, 0.15, 0.14, 0.01)
+NOT_A_PERSON = (0.03, 0.02, 0.3, 0.25, 0.39, 0.01)
 # How well each class is served by a pronoun, or by a noun, of each referent. A firm may be *they*.
 ACCEPTS = {name: np.array(own) / max(own) for name, own in REFERENTS.items()}
 ACCEPTS |= {"neuter": np.array([0, 0, 1, 1, 1, 0]), "plural": np.array([0, 0, 0.3, 0, 0, 1])}
@@ -33,31 +35,35 @@ DAMPING = 0.75
 FLOOR = 0.003
 
 
-def table_of(referent: pl.Series, table: dict[str, np.ndarray] | dict[str, tuple[float, ...]]) -> np.ndarray:
+def table_of(referent: pl.Series, table: dict[str, np.ndarray] | dict[str, Shares]) -> np.ndarray:
     """(mentions, classes). Anything else, such as a measure or *you*, has zeros."""
     rows = np.array([*table.values(), np.zeros(len(CLASSES))], np.float32)
     return rows[referent.replace_strict(list(table), range(len(table)), default=len(table)).to_numpy()]
 
 
+def mixed(share: float, first: Shares, second: Shares) -> Shares:
+    return tuple([share * a + (1 - share) * b for a, b in zip(first, second, strict=True)])
+
+
 @lru_cache(MAX_CACHED)
-def prior(name: Name) -> np.ndarray:
+def prior(name: Name) -> Shares:
     """From the name's spelling alone."""
     known, first, last = known_names(), name.words[0], name.words[-1]
     if name.gender or name.is_firm:
-        return np.array(REFERENTS[name.gender or "group"], float)
+        return REFERENTS[name.gender or "group"]
+    guess = NOT_A_PERSON if is_common(first) or (len(name.words) == 1 and name.full.isupper()) else UNKNOWN
     if len(name.words) == 1 and not name.titles:
-        fallback = NOT_A_PERSON if is_common(first) or name.full.isupper() else UNKNOWN
-        noun = REFERENTS.get(referents().get(first, "")) if is_common(first) else None
-        return np.array(known.get((first, "alone")) or known.get((first, "first")) or noun or fallback)
-    given = np.array(known.get((first, "first"), NOT_A_PERSON if is_common(first) else UNKNOWN))
-    person = np.append(given[:2] / max(given[:2].sum(), FLOOR), [0, 0, 0, 0])
+        as_noun = REFERENTS.get(referents().get(first, "")) if is_common(first) else None
+        return known.get((first, "alone")) or known.get((first, "first")) or as_noun or guess
+    man, woman, *_ = known.get((first, "first"), guess)
+    person = (man + FLOOR) / (man + woman + 2 * FLOOR), (woman + FLOOR) / (man + woman + 2 * FLOOR), 0, 0, 0, 0
     if name.titles:
-        return person if len(name.words) > 1 and given[:2].sum() > 0.5 else np.array([0.75, 0.25, 0, 0, 0, 0])
-    head = name.words[name.words.index("of") - 1] if "of" in name.words[1:] else last
-    if (noun := referents().get(head)) and is_common(head) and (head != last or not is_surname(last)):
-        return 0.8 * np.array(REFERENTS.get(noun, NOT_A_PERSON)) + 0.2 * NOT_A_PERSON
-    share = np.sqrt(given[:2].sum()) if head == last and is_surname(last) else 0.1 * given[:2].sum()
-    return share * person + (1 - share) * NOT_A_PERSON
+        return person if len(name.words) > 1 and man + woman > 0.5 else REFERENTS["person"]
+    head = name.words[name.words.index("of", 1) - 1] if "of" in name.words[1:] else last
+    surname = head == last and is_surname(last)
+    if not surname and is_common(head) and (noun := referents().get(head)):
+        return mixed(0.8, REFERENTS.get(noun, NOT_A_PERSON), NOT_A_PERSON)
+    return mixed((man + woman) ** 0.5 if surname else 0.1 * (man + woman), person, NOT_A_PERSON)
 
 
 def posterior(priors: np.ndarray, votes: np.ndarray) -> np.ndarray:

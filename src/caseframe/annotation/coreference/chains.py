@@ -8,16 +8,16 @@ So an entity gains by each recent mention, and doubt about one pronoun is handed
 import numpy as np
 
 from caseframe.annotation.coreference import agreement
-from caseframe.annotation.coreference.ranking import Ranking
+from caseframe.annotation.coreference.ranking import MIN_AGREEMENT, Ranking
 from caseframe.syntax.tree import Tokens, follow
 
 # An anaphor whose likeliest entity is less likely than this is left unresolved.
-MIN_PROBABILITY = 0.4
+MIN_PROBABILITY = {"pronoun": 0.4, "general": 0.6, "definite": 0.8, "possessed": 0.8}
 MIN_KEPT = 0.02
 # At each step, a person gains by this power of how often they are named nearby. So a long chain finds its way back.
 PROMINENCE = 0.15
 # What is left of an entity's probability where the sentence says that the anaphor is someone else.
-CONTRAINDEXED = 0.05
+CONTRAINDEXED = 0.02
 MAX_SENTENCES_TO_SAME_NOUN = 20
 
 Belief = dict[int, float]
@@ -27,7 +27,9 @@ def contraindexed(ranking: Ranking) -> np.ndarray:
     """(anaphors, 4): the rows that each can't be, or its own. In *Ann saw her*, it is not Ann, nor whoever says so."""
     d = ranking.discourse
     subject = np.where(d.function("object") | ~ranking.pronoun, d.pointers["subject"], d.rows)
-    return d.anchor[np.stack([subject, *map(d.pointers.get, ("owner", "speaker", "addressee"))], 1)[ranking.anaphors]]
+    return d.anchor[
+        np.stack([subject, *(d.pointers[name] for name in ("owner", "speaker", "addressee"))], 1)[ranking.anaphors]
+    ]
 
 
 def with_repeated_nouns(ranking: Ranking) -> Tokens:
@@ -40,6 +42,17 @@ def with_repeated_nouns(ranking: Ranking) -> Tokens:
     return follow(np.where(repeats, earlier, d.anchor))
 
 
+def least_probabilities(ranking: Ranking, probabilities: np.ndarray) -> list[float]:
+    d, anaphors = ranking.discourse, ranking.anaphors
+    # *The doctor* is as sure as *the man*, where someone was just called a doctor.
+    best = np.column_stack([ranking.candidates, anaphors])[np.arange(len(anaphors)), probabilities.argmax(1)]
+    kinds = d.table["kind"].gather(anaphors).cast(str)
+    kinds = kinds.scatter(
+        np.flatnonzero(d.kind("definite")[anaphors] & (d.heads[best] == d.heads[anaphors])), "general"
+    )
+    return kinds.replace_strict(MIN_PROBABILITY, return_dtype=float).to_list()
+
+
 def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Tokens, np.ndarray]:
     """For each mention, the row that stands for its entity, and the probability of that."""
     d, anaphors, anchor = ranking.discourse, ranking.anaphors, with_repeated_nouns(ranking)
@@ -50,10 +63,11 @@ def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Token
     gains = np.where(ranking.name, d.prominence**PROMINENCE, 0)[np.column_stack([ranking.candidates, anaphors])]
     choices = list(zip(*(own[kept].tolist() for own in (targets, probabilities, gains)), strict=True))
     gain_of = [1.0] * len(anchor)
-    # A noun such as *the doctor* may lead to a name of the other gender.
-    genders = np.where(ranking.name, (d.classes[:, :2] < 0.02) @ [1, 2], 0).tolist()
-    wanted = ((ranking.accepts[anaphors, :2] > 0) @ [1, 2]).tolist()
+    # A pronoun, or a noun such as *the doctor*, may lead on to something that does not agree.
+    bits = 2 ** np.arange(len(agreement.CLASSES))
+    classes, wanted = (((own >= MIN_AGREEMENT) @ bits).tolist() for own in (ranking.classes, ranking.accepts[anaphors]))
     rows, others = anaphors.tolist(), contraindexed(ranking).tolist()
+    least = least_probabilities(ranking, probabilities)
     beliefs: dict[int, Belief] = {}
     chosen, sureness = anchor.tolist(), np.ones(len(anchor))
     for n in np.argsort(ranking.quoted[anaphors], kind="stable").tolist():
@@ -69,13 +83,12 @@ def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Token
         for other in others[n]:
             for entity, q in () if other == row else (beliefs.get(other) or {other: 1.0}).items():
                 if entity in belief:
-                    belief[entity] *= 1 - (1 - CONTRAINDEXED) * q
-        if need := wanted[n]:
-            belief = {e: p * gain_of[e] for e, p in belief.items() if genders[e] & need != need} or {row: 1.0}
+                    belief[entity] *= CONTRAINDEXED**q
+        belief = {e: p * gain_of[e] for e, p in belief.items() if classes[e] & wanted[n] or e == row} or {row: 1.0}
         total, best = sum(belief.values()), max(belief, key=belief.__getitem__)
         beliefs[row] = {entity: p / total for entity, p in belief.items() if p >= MIN_KEPT * total}
         sureness[row] = belief[best] / total
-        if sureness[row] >= MIN_PROBABILITY:
+        if sureness[row] >= least[n]:
             while chosen[best] != best:
                 best = chosen[best]
             chosen[row] = best

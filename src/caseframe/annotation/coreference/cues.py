@@ -18,45 +18,25 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.arguments import Arguments
+from caseframe.annotation.coreference.spelling import COURTESIES
 from caseframe.io import lexicon
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tokens
 
 # A `participant` is *I* or *you*. A mention that is only `tagged` is a part of a name, or an adjective.
 # A `general` noun may mean any name of its sort. A `described` one is known by what follows it: "the king of Spain".
-KINDS = (
-    "other",
-    "name",
-    "pronoun",
-    "reflexive",
-    "participant",
-    "general",
-    "definite",
-    "described",
-    "possessed",
-    "indefinite",
-)
-KINDS += ("tagged",)
-FUNCTIONS = (
-    "other",
-    "subject",
-    "patient",
-    "object",
-    "possessor",
-    "oblique",
-    "modifier",
-    "place",
-    "vocative",
-    "speaker",
-)
+KINDS = "other tagged name pronoun reflexive participant general definite described possessed indefinite".split()
+FUNCTIONS = "other subject patient object possessor oblique modifier place vocative speaker".split()
 POINTERS = ("same", "subject", "above", "owned", "owner", "speaker", "addressee")
 CUE_TYPES = {"kind": pl.Enum(KINDS), "function": pl.Enum(FUNCTIONS), "referent": pl.String, "verb": pl.String}
 CUE_TYPES |= dict.fromkeys(("listed", "embedded", "article"), pl.Boolean)
 CUE_TYPES |= dict.fromkeys(("quotation", *POINTERS), pl.Int32)
 
 
-def first_that_holds(names: tuple[str, ...], rows: Tokens, **masks: Mask) -> pl.Series:
-    codes = np.select([mask[rows] for mask in masks.values()], [names.index(name) for name in masks], 0)
+def first_that_holds(names: list[str], rows: Tokens, **masks: Mask) -> pl.Series:
+    codes = np.select(
+        [mask[rows] for mask in masks.values()], [names.index(name) for name in masks], names.index("other")
+    )
     return pl.Series(names, dtype=pl.Enum(names)).gather(codes)
 
 
@@ -67,6 +47,10 @@ class ReferenceCues:
         tree = self.tree = arguments.tree
         self.arguments, self.quoted, self.words = arguments, arguments.quotations.quoted, tree.language.reference
         self.name = tree.upos.among("PROPN") & (arguments.words.names == tree.index) & ~tree.kind("time")
+        number = tree.upos.among("NUM")
+        dated = (tree.preposition != tree.none) | np.roll(number, 1) | np.roll(number, -1)
+        self.name &= ~(tree.lemma.among(self.words.months) & dated & ~tree.governs(R.NAME))
+        self.name &= ~tree.form.among(" ".join(COURTESIES)) | tree.governs(R.NAME)  # "Yes, sir"
         self.noun = tree.upos.among("NOUN")
         self.plural = tree.xpos.among("NNS NNPS") | tree.feats.matches(r"\bNumber=Plur")
         self.pronouns = self.find_pronouns()
@@ -76,7 +60,12 @@ class ReferenceCues:
         nominal = tree.having(R.CONJUNCT) & ~tree.verb[tree.head]
         self.leader = tree.climb(nominal)
         self.listed = nominal | tree.parents(nominal)
+        # In "Mary saw her fall", the pronoun is an object as well.
+        self.raised = (
+            tree.form.among(self.words.objective) & tree.having(R.SUBJECT) & ~tree.having(R.ADVERBIAL_CLAUSE)[tree.head]
+        )
         self.verb = tree.climb(~arguments.clauses.predicate & (tree.head != tree.none))
+        self.verb[self.raised] = self.verb[tree.head[tree.head[self.raised]]]
         before, after = np.roll(tree.upos.among("PUNCT") | np.roll(tree.starts, -1), 1), tree.form.among(", . ! ? ; —")
         self.set_off = before[arguments.first] & np.roll(after, -1)[arguments.last]
         self.vocative = self.quoted & self.set_off & self.name & ~self.listed & (tree.preposition == tree.none)
@@ -153,7 +142,7 @@ class ReferenceCues:
         tree, leader, arguments = self.tree, self.leader, self.arguments
         speaker = np.zeros_like(self.name)
         speaker[arguments.doer[arguments.quotations.verb]] = True
-        subject = tree.having(R.SUBJECT, R.PASSIVE_SUBJECT)
+        subject = tree.having(R.SUBJECT, R.PASSIVE_SUBJECT) & ~self.raised
         return first_that_holds(
             FUNCTIONS,
             rows,
@@ -161,7 +150,7 @@ class ReferenceCues:
             vocative=self.vocative,
             patient=(subject & arguments.clauses.passive[tree.head])[leader],
             subject=subject[leader],
-            object=tree.having(R.OBJECT, R.RECIPIENT)[leader],
+            object=tree.having(R.OBJECT, R.RECIPIENT)[leader] | self.raised,
             possessor=(tree.having(R.POSSESSOR) | tree.feats.matches("Poss=Yes"))[leader],
             place=tree.lemma.among(self.words.inside)[tree.preposition[leader]],
             oblique=tree.having(R.OBLIQUE, R.AGENT)[leader],
@@ -172,8 +161,8 @@ class ReferenceCues:
         """The speaker of each quotation, and whom it is said to, names, or answers."""
         tree, quotations, none = self.tree, self.arguments.quotations, self.tree.none
         speaker = self.arguments.doer[quotations.verb]
-        told = tree.having(R.OBJECT, R.RECIPIENT) | (tree.having(R.OBLIQUE) & tree.form.among("to")[tree.preposition])
-        told = tree.first_child(told & tree.animate & ~self.quoted & ~self.reflexive)[quotations.verb]
+        hearer = tree.having(R.OBJECT, R.RECIPIENT) | (tree.having(R.OBLIQUE) & tree.form.among("to")[tree.preposition])
+        told = tree.first_child(hearer & tree.animate & ~self.quoted & ~self.reflexive)[quotations.verb]
         before, after = tree.previous(self.vocative), tree.following(self.vocative)
         called = np.where(quotations.number[before] == quotations.number, before, none)
         sentence = np.cumsum(tree.starts)

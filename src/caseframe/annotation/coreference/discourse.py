@@ -1,20 +1,19 @@
 """The mentions of some whole documents as arrays, with their names joined."""
 
-import itertools
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from caseframe.annotation.coreference import agreement
+from caseframe.annotation.coreference.bearers import Bearers
 from caseframe.annotation.coreference.cues import POINTERS
-from caseframe.annotation.coreference.names import Bearer, Form, join_names
+from caseframe.annotation.coreference.names import Bearer
 from caseframe.annotation.coreference.spelling import read_name
 from caseframe.syntax.tree import Mask, Tokens, follow
 
-# A bare name that fits several people means one who was named within so many sentences, or else the commonest.
-MAX_SENTENCES_TO_NAMESAKE = 10
 SENTENCES_AROUND = 60
+SURELY_A_PERSON = 0.9
 
 
 def document_numbers(mentions: pl.DataFrame) -> np.ndarray:
@@ -50,9 +49,8 @@ class Discourse:
         self.join_equated()
 
     def within_document(self, targets: Tokens) -> Tokens:
-        return np.where(
-            np.append(self.document, -1)[targets.clip(-1, len(targets))] == self.document, targets, self.rows
-        )
+        documents = np.append(self.document, -1)[targets.clip(-1, len(targets))]
+        return np.where(documents == self.document, targets, self.rows)
 
     def kind(self, *kinds: str) -> Mask:
         return self.table["kind"].is_in(kinds).to_numpy()
@@ -61,63 +59,13 @@ class Discourse:
         return self.table["function"].is_in(functions).to_numpy()
 
     def join_names(self) -> None:
-        names = (
-            self.table.select("number", "word", "alias", "function", "quotation")
-            .with_row_index("row")
-            .filter(self.kind("name"))
-        )
-        if names.is_empty():
+        if not len(rows := np.flatnonzero(self.kind("name"))):
             return
-        placed = ((pl.col("function") == "place").mean() > 0.3).alias("placed")
-        narrated = (pl.col("quotation") == 0).sum().alias("narrated")
-        spelt = names.group_by("number", "word", "alias", maintain_order=True).agg("row", placed, narrated, pl.len())
-        rows, sizes = spelt["row"].explode().to_numpy().astype(np.intp), spelt["len"].to_numpy().astype(np.intp)
-        starts, read = sizes.cumsum() - sizes, list(map(read_name, spelt["word"]))
-        priors, votes = np.array(list(map(agreement.prior, read))), np.add.reduceat(self.votes[rows], starts)
-        plural = (self.table["referent"] == "plural").to_numpy()[rows[starts]] & (priors[:, agreement.GROUP] < 0.9)
-        priors[plural] = (priors[plural] + agreement.REFERENTS["plural"]) / 2
-        classes = agreement.posterior(priors, votes).tolist()
-        forms = list(
-            map(Form, spelt["word"], read, sizes.tolist(), spelt["narrated"], classes, spelt["alias"], spelt["placed"])
-        )
-        edges = np.flatnonzero(np.diff(spelt["number"].to_numpy(), prepend=-1, append=-1)).tolist()
-        meant: dict[Form, list[Bearer]] = {}
-        for start, end in itertools.pairwise(edges):
-            meant |= join_names(forms[start:end])
-
-        numbers: dict[Bearer, int] = {}
-        of_form = np.array([numbers.setdefault(meant[form][0], len(numbers)) for form in forms])
-        bearer = np.full(len(self.rows), -1)
-        bearer[rows] = np.repeat(of_form, sizes)
-        sure = np.array([len(meant[form]) == 1 for form in forms])
-        choices = {n: [numbers[own] for own in meant[forms[n]]] for n in np.flatnonzero(~sure).tolist()}
-        self.choose_namesakes(bearer, choices, np.split(rows, starts[1:]) if choices else [], of_form, sure)
-
-        # The given name tells the gender, and every form's votes count.
-        place = {form: n for n, form in enumerate(forms)}
-        telling = [
-            place[max(own.forms, key=lambda form: (bool(form.name.gender), len(form.name.words)))] for own in numbers
-        ]
-        totals = np.zeros((len(numbers), len(agreement.CLASSES)))
-        np.add.at(totals, of_form[sure], votes[sure])
-        named, first = np.flatnonzero(bearer >= 0), np.full(len(numbers), len(self.rows))
-        np.minimum.at(first, bearer[named], named)
-        titled = np.array([bool(forms[n].name.gender) for n in telling])[:, None]
-        self.classes[named] = agreement.posterior(priors[telling], totals * ~titled)[bearer[named]]
-        self.anchor[named], self.bearers = first[bearer[named]], dict(zip(first.tolist(), numbers, strict=True))
-
-    def choose_namesakes(
-        self, bearer: Tokens, choices: dict[int, list[int]], rows: list[Tokens], of_form: Tokens, sure: Mask
-    ) -> None:
-        """Change the `bearer` of the `rows` of each form that has `choices`."""
-        known: dict[int, list[Tokens]] = {}
-        for n in np.flatnonzero(sure & np.isin(of_form, [own for own in choices.values() for own in own])).tolist():
-            known.setdefault(of_form[n], []).append(rows[n])
-        for n, bearers in choices.items():
-            earlier = np.sort(np.concatenate([own for number in bearers for own in known[number]]))
-            latest = earlier[(np.searchsorted(earlier, rows[n]) - 1).clip(0)]
-            near = (latest < rows[n]) & (self.sentence[rows[n]] - self.sentence[latest] <= MAX_SENTENCES_TO_NAMESAKE)
-            bearer[rows[n][near]] = bearer[latest[near]]
+        columns = "number", "sentence", "word", "alias", "function", "quotation", "referent"
+        found = Bearers(self.table.select(columns)[rows], self.votes[rows])
+        first = rows[np.unique(found.of_mention, return_index=True)[1]]
+        self.anchor[rows], self.classes[rows] = first[found.of_mention], found.classes[found.of_mention]
+        self.bearers = dict(zip(first.tolist(), found.bearers, strict=True))
 
     def join_equated(self) -> None:
         """By `same`. A ticker brings its other mentions with it. A name leads only to another name."""
@@ -127,7 +75,11 @@ class Discourse:
         self.anchor[self.anchor[tickers]] = self.anchor[same[tickers]]
         # Only a name may come later, so no chain goes round. A speaker may too, so *I* and *you* wait for the others.
         participant = self.kind("participant")
-        anchor = follow(np.where(~name & ~participant & ((same < self.rows) | name[same]), same, self.anchor))
+        leads = ~name & ~participant & ((same < self.rows) | name[same])
+        # "She was all kindness" is a figure of speech.
+        personal = (self.classes[:, : agreement.GROUP].sum(1) > SURELY_A_PERSON) | participant
+        leads &= ~personal[same] | self.classes[:, : agreement.GROUP].any(1)
+        anchor = follow(np.where(leads, same, self.anchor))
         known = participant & (~participant | (same == self.rows))[anchor[same]]
         self.anchor = follow(np.where(known, anchor[same], anchor))
         self.classes[name] = self.classes[self.anchor[name]]
@@ -143,12 +95,11 @@ class Discourse:
 
     @cached_property
     def heads(self) -> np.ndarray:
-        """A code for each noun's lemma, or for the last title of a name: *the captain* may be *Captain Ahab*."""
+        """A code for each noun's lemma, or for the longest title of a name: *the captain* may be *Captain Ahab*."""
         words = self.table["word"]
-        titles = {word: title for word in words.filter(self.kind("name")).unique() if (title := title_of(word))}
-        heads = words.zip_with(pl.Series(~self.kind("name")), words.replace(titles)).str.to_lowercase()
+        names = words.filter(self.kind("name")).unique().to_list()
+        titles = {
+            word: max(own, key=lambda title: (len(title), title)) for word in names if (own := read_name(word).titles)
+        }
+        heads = words.replace(titles).str.to_lowercase()
         return heads.rank("dense").fill_null(0).to_numpy().astype(np.int64)
-
-
-def title_of(text: str) -> str | None:
-    return max(read_name(text).titles, key=lambda title: (len(title), title), default=None)

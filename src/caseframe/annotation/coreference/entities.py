@@ -12,33 +12,32 @@ import polars as pl
 from caseframe.annotation.coreference import agreement
 from caseframe.annotation.coreference.chains import resolve_anaphors
 from caseframe.annotation.coreference.cues import CUE_TYPES
-from caseframe.annotation.coreference.discourse import Discourse
+from caseframe.annotation.coreference.discourse import SURELY_A_PERSON, Discourse
 from caseframe.annotation.coreference.ranking import Ranking, fitted_weights
 from caseframe.io.sentences import schema
 
-READ = ["source", "document", "sentence", "token", "text", "word", "nested", "tag", "alias", *CUE_TYPES]
+READ = ["source", "document", "sentence", "token", "text", "class", "word", "nested", "tag", "alias", *CUE_TYPES]
 RESOLVED = schema("entity name type certainty")
-PERSON = "PERSON"
 # A single name that is a person's with this probability stays within its document.
 MIN_PERSONHOOD = 0.5
-# With this probability, it is a person's whatever the tagger says.
-SURE_PERSONHOOD = 0.9
 
 
 def name_bearers(discourse: Discourse) -> pl.DataFrame:
-    """The `root` row, `name`, `short` name and `personhood` of each bearer of a name, and whether it is `shared`."""
+    """The `root` row, `name`, `short` name and any sure `type` of each bearer of a name, and whether it is `shared`."""
     roots = np.fromiter(discourse.bearers, np.int64)
     forms = [bearer.fullest for bearer in discourse.bearers.values()]
     personhood = discourse.classes[roots, : agreement.GROUP].sum(1)
     columns = {
         "name": [form.text if form.alias else form.name.full for form in forms],
         "short": [form.text if form.alias else form.name.short for form in forms],
-        "full": [form.alias or sum(len(word) > 1 for word in form.name.words) > 1 for form in forms],
+        "full": [form.alias or form.name.spelt_out > 1 for form in forms],
         "titled": [bool(form.name.titles) for form in forms],
+        "firm": [form.name.is_firm for form in forms],
     }
-    table = pl.DataFrame(columns, schema("name short full titled", full=pl.Boolean, titled=pl.Boolean))
+    table = pl.DataFrame(columns, {name: pl.String if name in ("name", "short") else pl.Boolean for name in columns})
     shared = pl.col("full") | (~pl.col("titled") & pl.Series(personhood < MIN_PERSONHOOD))
-    return table.select("name", "short", root=roots, personhood=personhood, shared=shared)
+    kind = pl.when("firm").then(pl.lit("ORG")).when(pl.Series(personhood >= SURELY_A_PERSON)).then(pl.lit("PERSON"))
+    return table.select("name", "short", root=roots, type=kind, shared=shared)
 
 
 def find_entities(mentions: pl.DataFrame, weights: Mapping[str, float] | None = None) -> pl.DataFrame:
@@ -58,7 +57,7 @@ def find_entities(mentions: pl.DataFrame, weights: Mapping[str, float] | None = 
     table = table.join(tags, on="root", how="left", maintain_order="left").select(
         entity=pl.when("shared").then("short").otherwise(local),
         name="name",
-        type=pl.when(pl.col("personhood") >= SURE_PERSONHOOD).then(pl.lit(PERSON)).otherwise("tag"),
+        type=pl.coalesce("type", "tag"),
     )
     place = np.full(len(root), len(roots))
     place[roots] = np.arange(len(roots))

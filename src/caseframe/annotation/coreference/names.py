@@ -1,10 +1,10 @@
 """Joining the names that one document gives a person or a firm, and keeping different people apart."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from caseframe.annotation.coreference.spelling import COURTESIES, PARTS, Name
+from caseframe.annotation.coreference.spelling import PARTS, Name
 
 # A name is not of a gender that is less likely than this.
 MIN_GENDER = 0.25
@@ -13,23 +13,26 @@ MIN_PERSONHOOD = 0.05
 MIN_PREFIX = 3
 # A narrator who says both *Katharine* and *Mrs. Hilbery* this often, and not one far more, means two people.
 MIN_NARRATED, MIN_NARRATED_SHARE = 3, 0.25
+# Beside one who is named far more often, a namesake does not get the bare name.
+MIN_NAMESAKE_SHARE = 0.1
 MAX_COMPARED = 50
 COURTEOUS = PARTS["married"] | PARTS["unmarried"] | {"lady"}
 STATUSES = (PARTS["married"], PARTS["unmarried"], {"lady", "dame"}, {"sir", "lord"}, {"mr", "mister"})
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Form:
     """A name as it is spelt in one document, with its probability of each class. An `alias` is the user's own name.
 
     `narrated` counts its mentions outside quotations. One that is `placed` often follows *in*.
     """
 
+    place: int
     text: str
     name: Name
+    classes: Sequence[float]
     count: int
     narrated: int
-    classes: Sequence[float]
     alias: bool
     placed: bool
 
@@ -42,12 +45,13 @@ class Form:
         return bool(self.name.titles) or self.personhood > 0.5
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Bearer:
     """The forms that are one entity's. The first has the most words."""
 
+    number: int
     forms: list[Form]
-    titles: set[str] = field(default_factory=set)
+    titles: frozenset[str]
 
     @property
     def count(self) -> int:
@@ -59,14 +63,14 @@ class Bearer:
             name = form.name
             return form.alias, len(name.words), name.legal or bool(name.titles), not name.full.isupper(), form.count
 
-        return max(self.forms, key=fullness)
+        return max(self.forms, key=fullness) if len(self.forms) > 1 else self.forms[0]
 
     def admits(self, form: Form) -> bool:
         """Whether the titles, genders and aliases allow it. *Mrs. Bennet* is neither *Miss* nor *Mr. Bennet*."""
         name, own = form.name, self.forms[0]
         if form.alias and any(other.alias for other in self.forms):
             return False
-        if name.generation and name.generation != own.name.generation:
+        if (name.generation or len(name.words) > 1) and name.generation != own.name.generation:
             return False
         statuses = [{n for n, words in enumerate(STATUSES) if titles & words} for titles in (name.titles, self.titles)]
         if all(statuses) and statuses[0].isdisjoint(statuses[1]):
@@ -90,7 +94,7 @@ def is_shortened(form: Form, longer: Form) -> bool:
     name, words, whole = form.name, form.name.words, longer.name.words
     if words == whole:
         return not (name.legal and longer.name.titles) and not (name.titles and longer.name.legal)
-    if name.full.isupper() and len(words) == 1 and words[0] in acronyms(longer.name):
+    if len(words) == 1 and words[0] in longer.name.acronyms and name.full.isupper():
         return True
     if longer.name.is_firm:
         leading = words == whole[: len(words)] and not name.titles
@@ -113,74 +117,66 @@ def is_usual(form: Form) -> bool:
     return max(form.classes[0], form.classes[1], form.classes[3]) > 0.6
 
 
-def acronyms(name: Name) -> set[str]:
-    if len(name.words) + name.legal < 2 or name.titles:
-        return set()
-    initials = "".join(word[0] for word in name.full.split() if word[0].isupper()).lower()
-    return {own for own in (initials, initials[: len(initials) - name.legal]) if len(own) > 1}
+def likeliest(form: Form, bearers: list[Bearer], sharing: Mapping[str, list[Form]]) -> list[Bearer]:
+    """Of the bearers that a form fits, those that it may mean. Only a bare name may mean one now, and another later.
 
-
-def likeliest(form: Form, bearers: list[Bearer], namesakes: Iterable[Form], narrated: Counter[str]) -> list[Bearer]:
-    """Of the bearers that a form fits, those that it may mean. Only a bare name may mean one now, and another later."""
+    `sharing` has the document's forms that start or end with each word.
+    """
     name = form.name
     if name.titles and len(name.words) == 1 and form.narrated >= MIN_NARRATED:
         often = max(MIN_NARRATED, MIN_NARRATED_SHARE * form.narrated)
-        givens = [bearer.forms[0].name.words[0] for bearer in bearers]
-        bearers = [
-            b for b, given in zip(bearers, givens, strict=True) if given == name.words[0] or narrated[given] < often
-        ]
+
+        def is_another(given: str) -> bool:
+            return (
+                given != name.words[0] and sum(f.narrated for f in sharing[given] if f.name.words[0] == given) >= often
+            )
+
+        bearers = [bearer for bearer in bearers if not is_another(bearer.forms[0].name.words[0])]
     if titled := [bearer for bearer in bearers if bearer.titles & name.titles]:
         bearers = titled
     elif name.titles & COURTEOUS and len(name.words) == 1:
         # Beside *Miss Lucas*, nothing says whether Charlotte Lucas is *Lady Lucas*.
         others = COURTEOUS - name.titles
-        if any(other.name.titles & others and other.name.words == name.words for other in namesakes):
+        if any(other.name.titles & others and other.name.words == name.words for other in sharing[name.words[0]]):
             bearers = [bearer for bearer in bearers if bearer.forms[0].name.words[-1] != name.words[0]]
     if name.titles or len(name.words) > 1:
         return bearers if len(bearers) == 1 else []
     # A woman who is *Mrs.* or *Miss* is not called by her bare surname.
     courteous = [b for b in bearers if b.titles & COURTEOUS and b.forms[0].name.words[-1:] == name.words]
     unnamed = [bearer for bearer in courteous if len(bearer.forms[0].name.words) == 1 and form.classes[1] > 0.5]
-    return [bearer for bearer in bearers if bearer not in courteous] or unnamed
+    bearers = [bearer for bearer in bearers if bearer not in courteous] or unnamed
+    most = max((bearer.count for bearer in bearers), default=0)
+    return [bearer for bearer in bearers if bearer.count >= MIN_NAMESAKE_SHARE * most]
 
 
-def join_names(forms: Sequence[Form]) -> dict[Form, list[Bearer]]:
-    """Whom each form of one document may mean, the most often named first."""
+def join_names(forms: Sequence[Form], everyone: list[Bearer]) -> dict[int, list[int]]:
+    """For the place of each form of one document: whom it may mean, the most often named first.
+
+    Those are numbers among `everyone`, to which the document's bearers are added.
+    """
     index: dict[str, list[Bearer]] = defaultdict(list)
-    namesakes: dict[str, list[Form]] = defaultdict(list)
-    narrated = Counter[str]()
+    sharing: dict[str, list[Form]] = defaultdict(list)
     for form in forms:
-        namesakes[form.name.words[-1]].append(form)
-        narrated[form.name.words[0]] += form.narrated
-    found = {}
-
-    def fullness(form: Form) -> tuple[int, ...]:
-        name = form.name
-        initials = sum(len(word) == 1 for word in name.words)
-        return (
-            len(name.words),
-            -initials,
-            bool(name.generation),
-            name.legal,
-            bool(name.titles & COURTESIES),
-            bool(name.titles),
-            form.count,
-        )
-
-    for form in sorted(forms, key=fullness, reverse=True):
-        words = form.name.words
-        near = dict.fromkeys(index[words[-1]][:MAX_COMPARED] + index[words[0]][:MAX_COMPARED])
-        fitting = [bearer for bearer in near if is_shortened(form, bearer.forms[0]) and bearer.admits(form)]
-        same = [bearer for bearer in fitting if len(words) > 1 and bearer.forms[0].name.words == words]
-        bearers = likeliest(form, same or fitting, namesakes[words[-1]], narrated) if fitting else []
-        if form.alias and len(bearers) > 1:
-            bearers = []
-        if not bearers:
-            bearers = [Bearer([])]
-            for key in {words[0], words[-1], *acronyms(form.name)}:
-                index[key].append(bearers[0])
+        for word in form.name.ends:
+            sharing[word].append(form)
+    found, several = dict[int, list[int]](), list[tuple[Form, list[Bearer]]]()
+    for form in sorted(forms, key=lambda form: (form.name.fullness, form.count), reverse=True):
+        name, words = form.name, form.name.words
+        bearers = [bearer for word in name.ends if word in index for bearer in index[word][:MAX_COMPARED]]
+        if bearers := bearers and [
+            b for b in dict.fromkeys(bearers) if is_shortened(form, b.forms[0]) and b.admits(form)
+        ]:
+            same = [bearer for bearer in bearers if len(words) > 1 and bearer.forms[0].name.words == words]
+            bearers = likeliest(form, same or bearers, sharing)
         if len(bearers) == 1:
             bearers[0].forms.append(form)
-            bearers[0].titles |= form.name.titles
-        found[form] = bearers
-    return {form: sorted(bearers, key=lambda bearer: -bearer.count) for form, bearers in found.items()}
+            bearers[0].titles |= name.titles
+            found[form.place] = [bearers[0].number]
+        elif bearers and not form.alias:
+            several.append((form, bearers))
+        else:
+            everyone.append(bearer := Bearer(len(everyone), [form], name.titles))
+            found[form.place] = [bearer.number]
+            for key in (*name.ends, *name.acronyms):
+                index[key].append(bearer)
+    return found | {form.place: [b.number for b in sorted(own, key=lambda b: -b.count)] for form, own in several}

@@ -13,6 +13,7 @@ import numpy as np
 
 from caseframe.annotation.coreference import agreement
 from caseframe.annotation.coreference.discourse import Discourse
+from caseframe.annotation.coreference.selection import associations
 from caseframe.io import lexicon
 from caseframe.learning.arrays import log_softmax
 from caseframe.syntax.tree import Mask, Tokens
@@ -54,13 +55,16 @@ class Ranking:
             self.pronoun | discourse.kind("general") | (discourse.kind("definite", "possessed") & person)
         )
         self.anaphors = np.flatnonzero(self.anaphoric)
+        self.impersonal = self.pronoun & (table["referent"] == "neuter").to_numpy()
+        # *The company* is as empty as *it*, and is chosen for as a pronoun is.
+        self.descriptive = ~self.pronoun & person
         self.quoted = table["quotation"].to_numpy() > 0
         self.accepts = agreement.table_of(table["referent"], agreement.ACCEPTS)
         referring = discourse.kind("name", "pronoun", *NOUNS) & (~nested | self.name)
         self.namesake = latest_with(discourse.document * (discourse.heads.max() + 1) + discourse.heads, referring)
         # "Ann and Bob" agree with *they*, which then has no one antecedent.
         self.several = table["listed"].to_numpy() & (table["referent"] != "plural").to_numpy()
-        self.classes = discourse.classes.copy()
+        self.classes = np.where(self.pronoun[:, None], self.accepts, discourse.classes)
         self.classes[self.several, agreement.PLURAL] = 0.5
 
         self.candidates = np.full((len(self.anaphors), EARLIER + 2), -1)
@@ -75,13 +79,16 @@ class Ranking:
             self.candidates[own, :EARLIER] = listed[places.clip(-1)]
             names = np.append(np.flatnonzero(self.name & agrees), -1)
             self.candidates[own, -1] = names[np.searchsorted(names[:-1], self.anaphors[own])]
-        far = np.where(self.pronoun, -1, self.namesake)[self.anaphors]
+        far = np.where(self.descriptive, self.namesake, -1)[self.anaphors]
         self.candidates[:, -2] = np.where((self.candidates == far[:, None]).any(1), -1, far)
         i, j = self.anaphors[:, None], self.candidates
         self.distance = discourse.sentence[i] - discourse.sentence[j]
         self.valid = (j >= 0) & (discourse.document[j] == discourse.document[i]) & (self.distance >= 0)
         self.valid[:, :EARLIER] &= self.distance[:, :EARLIER] <= MAX_SENTENCES
         self.valid &= discourse.anchor[j] != i
+        # *The company* is no army, and *the city* no side.
+        other = discourse.kind(*NOUNS)[j] & (discourse.heads[i] != discourse.heads[j]) & ~self.name[discourse.anchor[j]]
+        self.valid &= ~((~self.pronoun & ~self.descriptive)[i] & other & ~discourse.kind("general")[j])
         # Narration is resolved first, so it can't lean on a quotation's anaphors.
         self.valid &= ~((self.anaphoric & self.quoted)[discourse.anchor][j] & ~self.quoted[i])
 
@@ -100,6 +107,7 @@ class Ranking:
         yield "log rivals between", np.log(alike.cumsum(1, dtype=np.float32).clip(1))
         yield "in the sentence", self.distance == 0
         yield "in the sentence before", self.distance == 1
+        yield "association with the verb", associations(table, self.anaphors, j) * self.impersonal[i]
         yield "later", j > i
         yield "name", self.name[j]
         yield "log mentions of the name", np.log(d.prominence)[j]
@@ -128,20 +136,20 @@ class Ranking:
         yield "in the quotation", quoted[i] & (quotation[i] == quotation[j]) & (self.distance < MAX_SENTENCES)
         yield "both speakers", d.function("speaker")[i] & d.function("speaker")[j]
         same = d.heads[i] == d.heads[j]
-        yield "same noun", ~pronoun[i] & same
+        yield "same noun", self.descriptive[i] & same
         owner, possessed = d.heads[pointers["owner"]], d.kind("possessed")
         yield "same noun and owner", possessed[i] & same & (owner[i] == owner[j])
-        yield "name, for a noun", ~pronoun[i] & self.name[j]
-        yield "another noun", ~pronoun[i] & ~same & d.kind(*NOUNS)[j]
-        yield "sentences between, for a noun", ~pronoun[i] * np.log1p(self.distance.clip(0).astype(np.float32))
+        yield "name, for a noun", self.descriptive[i] & self.name[j]
+        yield "another noun", self.descriptive[i] & ~same & d.kind(*NOUNS)[j]
+        yield "sentences between, for a noun", self.descriptive[i] * np.log1p(self.distance.clip(0).astype(np.float32))
 
     def features_of_none(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each is (anaphors,)."""
         d, i = self.discourse, self.anaphors
-        personal = self.accepts[i, : agreement.GROUP].any(1)
-        yield "none, for he or she", self.pronoun[i] & personal
-        yield "none, for it or they", self.pronoun[i] & ~personal
-        yield "none, for a general noun", d.kind("general")[i]
+        plural = self.accepts[i, agreement.PLURAL] > 0
+        yield "none, for a pronoun", ~self.descriptive[i] & ~plural
+        yield "none, for they", plural
+        yield "none, for a general noun", (d.kind("general") & self.descriptive)[i]
         yield "none, for another noun", d.kind("definite")[i]
         yield "none, for a possessed noun", d.kind("possessed")[i]
 

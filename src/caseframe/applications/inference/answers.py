@@ -93,8 +93,8 @@ class Matcher:
         lemma = pl.col("lemma").str.to_lowercase()
         particled = pl.lit(self.question.verb).str.ends_with(lemma) & (pl.col("upos") == "VERB")
         found = tokens.filter(lemma.is_in(self.verbs) | particled)["sentence"].unique()
-        mentions = chunk.scan("mentions").select("sentence", "entity", "name", "word", "compound", "class")
-        mentions = mentions.drop_nulls("entity").collect()
+        columns = "sentence", "entity", "name", "word", "compound", "class"
+        mentions = chunk.scan("mentions").select(columns).drop_nulls("entity").collect()
         if self.given:
             words = pl.any_horizontal(
                 pl.col("entity", "name", "word").str.contains_any(self.anchors, ascii_case_insensitive=True)

@@ -27,7 +27,9 @@ def gather_facts(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     rows = pl.concat(table.drop_nulls("cluster") for table in tables).rename({"cluster": "relation"})
     place = pl.format("{}:{}", "source", "line")
     place = (
-        pl.when(pl.col("document") == pl.col("source")).then(place).otherwise(pl.format("{} ({})", place, "document"))
+        pl.when(pl.col("document").str.starts_with(pl.col("source")))
+        .then(place)
+        .otherwise(pl.format("{} ({})", place, "document"))
     )
     rows = rows.with_columns(sources=place).sort(
         -pl.col("confidence"), pl.col("text").str.len_chars(), maintain_order=True

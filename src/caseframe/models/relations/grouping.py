@@ -4,9 +4,12 @@ All the pairs of a phrase u have one relation. From the commonest phrase down, e
 
     log prior(u, r) + mean over u's pairs of [log p(pair | r) - log p(pair | u)]
 
-or else starts one. The prior is from `phrases`, pairs of entities that two phrases share, and any pretrained vectors.
+or else starts one. A pair is left out of its own phrase's counts.
+The prior is from `phrases`, pairs of entities that two phrases share, and any pretrained vectors.
 Each sweep after the first is a step of hard EM.
 """
+
+import itertools
 
 import numpy as np
 import polars as pl
@@ -22,42 +25,34 @@ from caseframe.models.relations.phrases import DERIVED, GENITIVES, PATTERN, rela
 
 MAX_PATTERNS = 20_000
 MAX_PATTERNS_WITH_VECTORS = 2_000
-WEIGHTS = {"head.type": 0.3, "tail.type": 0.3, "types": 0.3}
+WEIGHTS = {"head.type": 0.25, "tail.type": 0.25, "types": 0.25}
 # A component's counts are smoothed towards the whole corpus, as by this many pairs.
 SMOOTHING = 3.0
-MIN_SCORE = np.log(0.25)
+MIN_SCORE = np.log(0.4)
+# The standard deviation of one pair's fit. A rare phrase gets the benefit of that doubt.
+NOISE = 0.7
 SWEEPS = 3
-# Two phrases say the same if so many heads have the same tail with both, and most heads with both do.
-MIN_SHARED, MIN_SHARE = 3, 0.6
-MAX_PHRASES_OF_ENTITY = 30
+FEW_PAIRS = 500
+# A phrase says what a commoner one does if this many of its pairs of entities, and this share, have both.
+MIN_SHARED, MIN_SHARE = 5, 0.6
+MAX_PHRASES_OF_PAIR = 8
 MIN_COSINE = 0.85
 
 
 def min_count(pairs: int) -> int:
-    """The pairs that a relation needs: 2 for a few pages, 5 for 2M tokens rich in names."""
-    return max(1 + (pairs > 20), round(np.sqrt(pairs) / 50))
+    """The pairs that a relation needs: 1 for a few pages, 5 for 2M tokens rich in names."""
+    return max(1 + (pairs > FEW_PAIRS), round(np.sqrt(pairs) / 50))
 
 
 def by_shared_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
     """Many die where they were born, but most do not."""
-    facts = pairs.select("pattern", "dated", "head_entity", "tail_entity").drop_nulls().unique()
-
-    def together(rows: pl.DataFrame, name: str) -> pl.DataFrame:
-        keys = rows.drop("pattern").columns
-        # A hero meets, sees and tells everyone.
-        rows = rows.filter(pl.len().over(keys) <= MAX_PHRASES_OF_ENTITY)
-        both = rows.join(rows.rename({"pattern": "other"}), on=keys)
-        return both.group_by("pattern", "other").agg(pl.col("head_entity").n_unique().alias(name))
-
-    heads = facts.drop("tail_entity").unique()
-    plain = facts.filter(
-        pl.col("head_entity").is_in(
-            heads.filter(pl.len().over("head_entity") <= MAX_PHRASES_OF_ENTITY)["head_entity"].implode()
-        )
-    )
-    found = together(plain, "same").join(together(heads, "any"), on=["pattern", "other"])
-    same = pl.col("same") >= pl.max_horizontal(MIN_SHARED, MIN_SHARE * pl.col("any"))
-    return found.filter(same).select("pattern", "other", weight=DERIVED)
+    ends = ["dated", "head_entity", "tail_entity"]
+    facts = pairs.select("pattern", *ends).drop_nulls().unique().with_columns(size=pl.len().over("pattern"))
+    # A hero meets, sees and tells everyone.
+    facts = facts.filter(pl.len().over(ends) <= MAX_PHRASES_OF_PAIR)
+    both = facts.join(facts.rename({"pattern": "other"}), on=ends).group_by("pattern", "other", "size").len()
+    same = pl.col("len") >= pl.max_horizontal(MIN_SHARED, MIN_SHARE * pl.col("size"))
+    return both.filter(same).select("pattern", "other", weight=DERIVED)
 
 
 def by_vectors(patterns: pl.DataFrame, source: str) -> pl.DataFrame:
@@ -74,28 +69,34 @@ def assign(counts: np.ndarray, multinomials: Multinomials, prior: sparse.csr_arr
     """For each phrase, the one that leads its relation. counts: (phrases, entries). prior: (phrases, phrases)."""
     fields = multinomials.fields.toarray()
     whole = counts.sum(0) / (fields @ (counts.sum(0) @ fields)).clip(1)
-    weighted = multinomials.weighted(sparse.csr_array(counts)).toarray() / (counts @ fields).max(1).clip(1)[:, None]
+    weights = multinomials.vocabulary.entries["template"].replace_strict(WEIGHTS, return_dtype=pl.Float64).to_numpy()
+    sizes = (counts @ fields).max(1, initial=1)
+    weighted = weights * counts / sizes[:, None]
 
-    def log_likelihood(phrase: int, components: np.ndarray) -> np.ndarray:
-        return (
-            np.log((components + SMOOTHING * whole) / (components @ fields @ fields.T + SMOOTHING)) @ weighted[phrase]
-        )
+    def log_likelihood(phrase: int, components: np.ndarray, left_out: int = 0) -> np.ndarray:
+        seen, sizes = ((own - left_out).clip(0) for own in (components, components @ fields @ fields.T))
+        return np.log((seen + SMOOTHING * whole) / (sizes + SMOOTHING)) @ weighted[phrase]
 
     leader, totals, closeness = np.arange(len(counts)), counts.copy(), np.ones(len(counts))
-    for phrase in list(np.flatnonzero(np.diff(prior.indptr))) * sweeps:
-        near = slice(*prior.indptr[phrase : phrase + 2])
-        others, own = prior.indices[near], leader[phrase]
-        if own == phrase and totals[phrase].sum() > counts[phrase].sum():
-            continue
-        totals[own] -= counts[phrase]
+    for sweep, phrase in itertools.product(range(sweeps), np.flatnonzero(np.diff(prior.indptr)).tolist()):
+        near, own = slice(*prior.indptr[phrase : phrase + 2]), leader[phrase]
+        # A leader takes its whole relation along.
+        moving = np.flatnonzero(leader == phrase) if own == phrase else np.array([phrase])
+        others, moved = prior.indices[near], counts[moving].sum(0)
+        totals[own] -= moved
         # A phrase may come in by another than the leader, but less surely, so that no chain drifts far.
-        weights = prior.data[near] * np.sqrt(closeness[others])
-        fits = log_likelihood(phrase, totals[leader[others]]) - log_likelihood(phrase, counts[phrase])
-        best = (scores := np.log(weights) + fits.clip(max=0)).argmax()
-        leader[phrase], closeness[phrase] = (
-            (leader[others[best]], weights[best]) if scores[best] >= MIN_SCORE else (phrase, 1)
-        )
-        totals[leader[phrase]] += counts[phrase]
+        priors = prior.data[near] * np.sqrt(closeness[others])
+        fits = log_likelihood(phrase, totals[leader[others]]) - log_likelihood(phrase, counts[phrase], 1)
+        scores = np.log(priors) + (fits + NOISE / np.sqrt(sizes[phrase])).clip(max=0)
+        scores[
+            (leader[others] == phrase) | ((others > phrase) & (leader[others] == others if sweep else True))
+        ] = -np.inf
+        if scores[best := scores.argmax()] >= MIN_SCORE:
+            closeness[phrase], leader[moving] = 1, leader[others[best]]
+            closeness[moving] *= priors[best]
+        else:
+            closeness[phrase], leader[phrase] = 1, phrase
+        totals[leader[phrase]] += moved
     return leader
 
 
@@ -113,7 +114,7 @@ def group_phrases(pairs: pl.DataFrame, fields: Fields, pretrained: str | None, s
             by_shared_pairs(table),
             *([by_vectors(patterns, pretrained)] if pretrained else []),
         ]
-        links = pl.concat(sources, how="vertical_relaxed").filter(pl.col("other") < pl.col("pattern"))
+        links = pl.concat(sources, how="vertical_relaxed").filter(pl.col("other") != pl.col("pattern"))
         rows, columns, weights = (own.to_numpy() for own in links.group_by("pattern", "other").max().sort(pl.all()))
         multinomials, known = (
             Multinomials(field_vocabulary(fields, WEIGHTS), WEIGHTS, SMOOTHING),

@@ -15,20 +15,20 @@ PATTERN = ["link", "dated"]
 ENGLISH = LANGUAGES["en"]
 LOCATIVES = [word for language in LANGUAGES.values() for word in language.locatives.split()]
 GENITIVES = [word for language in LANGUAGES.values() for word in language.name_links.split()]
+# These mean what their objects do.
+LIGHT_VERBS = frozenset(ENGLISH.light_verbs.split())
 # The weight of *founder of* for *found*, and of *village in* for *in*.
 DERIVED = 0.8
-# Nouns that share only a rare sense are other offices: *president* and *chairman*.
-MIN_NOUN_SYNONYMY = 0.7
 DOERS = ("er", "or", "r")
 
 
 @cache
-def synonyms() -> dict[tuple[str, bool], dict[str, float]]:
-    """For a word, and whether it is a noun."""
-    found: dict[tuple[str, bool], dict[str, float]] = {}
-    for word, other, upos, weight in lexicon.table("synonyms").iter_rows():
-        for a, b in ((word, other), (other, word)) if upos == "VERB" or weight >= MIN_NOUN_SYNONYMY else ():
-            found.setdefault((a, upos == "NOUN"), {})[b] = weight
+def synonyms() -> dict[str, dict[str, float]]:
+    """Of verbs alone. Nouns that share a sense are often two offices, such as *president* and *chairman*."""
+    found: dict[str, dict[str, float]] = {}
+    for word, other, weight in lexicon.table("synonyms").iter_rows():
+        if LIGHT_VERBS.isdisjoint((word, other)):
+            found.setdefault(word, {})[other] = found.setdefault(other, {})[word] = weight
     return found
 
 
@@ -40,15 +40,18 @@ def meanings(link: str, dated: bool, noun: bool) -> dict[str, float]:
     lemma = next((stem for stem in lexicon.stems(first, "VERB") if stem in verbs), None)
     passive = not noun and len(words) > 1 and lemma is not None and (first not in verbs or first.endswith("ed"))
     first = lemma if lemma and passive else first
-    size = 1 + ((" ".join([first, *words[1:2]]), False) in synonyms() and len(words) > 1 and not noun)
+    size = 1 + (" ".join([first, *words[1:2]]) in synonyms() and len(words) > 1 and not noun)
     trigger, rest = " ".join([first, *words[1:size]]), words[size:]
 
     def spelt(word: str) -> str:
         return " ".join([word + "-" * passive + ":" * noun, *rest])
 
-    found = {spelt(trigger): 1.0} | {spelt(other): w for other, w in synonyms().get((trigger, noun), {}).items()}
+    found = {spelt(trigger): 1.0} | {spelt(other): w for other, w in synonyms().get(trigger, {}).items() if not noun}
     if len(rest) == 1 and rest[0] not in GENITIVES and (noun or trigger in ENGLISH.situating.split()):
         found[rest[0]] = DERIVED
+    elif not (noun or passive) and trigger in ENGLISH.completing.split() and len(rest) == 2 and rest[1] in GENITIVES:
+        for verb in lexicon.event_nouns().filter(pl.col("transitivity") > 0.5, noun=rest[0])["verb"]:
+            return meanings(verb, dated, noun=False)
     elif noun and len(rest) == 1:
         stems = (trigger.removesuffix(ending) for ending in DOERS if trigger.endswith(ending))
         found |= {stem: DERIVED for stem in stems if verbs.get(stem)}
