@@ -28,6 +28,9 @@ CASES = [
     "[1 John F. Kennedy] spoke. [2 Robert Kennedy] listened. [3 Mr. Kennedy] and [1 J. Kennedy] signed.",
     "[1 Henry Ford] built cars. [2 Henry Ford II] sold them.",
     "[1 Sir William Lucas] called on [2 Mr. William Collins]. [1 Sir William] stayed late.",
+    "In May, [1 Kemp] was born to Ann Lee and [2 Paul Kemp].",
+    "[1 Kemp] wins\n\n[1 Paul Kemp] won the race.",
+    "The [1 King of England] left [2 England].",
     "[1 General Shaw] died, and [2 Mrs. Shaw] moved away.",
     "[1 Tarn Industries Inc] (NYSE: [1 TRN]) grew. [1 Tarn] hired staff, and analysts liked [1 TRN].",
     "[1 Halden Foods Corp] <[1 HFC]> said [1 it] grew. [1 The company] hired staff. [1 Halden] paid them.",
@@ -93,7 +96,7 @@ def test_an_entity_has_its_fullest_name_and_a_type(found):
     assert set(found.filter(document="0", text="Darcy").select("name", "type").rows()) == {
         ("Fitzwilliam Darcy", "PERSON")
     }
-    assert found.filter(document="7", text="it").select("name", "type").rows() == [("Halden Foods Corp", "ORG")]
+    assert found.filter(text="The company").select("name", "type").rows() == [("Halden Foods Corp", "ORG")]
 
 
 def test_offsets_count_the_text_as_it_was_given(tmp_path, needs_parser):

@@ -26,6 +26,7 @@ LINKS = {
     "Ann Lee is a French painter. She was born in Paris, Texas.": [
         ("Ann Lee", "be", "French"),
         ("Ann Lee", "born in", "Paris"),
+        ("Ann Lee", "born in", "Texas"),
         ("Paris", "in", "Texas"),
     ],
     "John Keats (31 October 1795 – 23 February 1821) wrote odes.": [
@@ -33,6 +34,10 @@ LINKS = {
         ("John Keats", "die in", "23 February 1821"),
     ],
     "They toured Paris, Rome and Oslo.": [],
+    "We seek peace in the Middle East, Central America, and southern Africa.": [],
+    "Mr. Speaker, Mr. President, my colleagues in the Congress, my fellow Americans:": [],
+    "He left the Canadian province of Alberta.": [("Alberta", "be", "Canadian")],
+    "Ann Lee had two sons, Tom Ray and Bob Ray.": [],
     "The Bay of Biscay is rough.": [],
     "Acme Corp praised itself. Its profits rose.": [],
     "Ann Lee met Tom Ray's brother.": [("Ann Lee", "meet brother of", "Tom Ray")],

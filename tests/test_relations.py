@@ -164,7 +164,7 @@ def test_lists_of_entities_do_not_multiply(tmp_path):
     subjects = [f"A{n}:NNP:{size + 1 if n == 0 else 1}:{'conj' if n else 'nsubj'}" for n in range(size)]
     objects = [f"B{n}:NNP:{size + 1 + (n > 0)}:{'conj' if n else 'dobj'}" for n in range(size)]
     (tmp_path / "a.conllu").write_text(named(" ".join([*subjects, "met=meet:VBD:0:ROOT", *objects])))
-    assert learn(tmp_path / "a.conllu").relations.facts().height == 100
+    assert learn(tmp_path / "a.conllu").corpus.scan("pairs").collect().height == 100
 
 
 def test_a_corpus_without_entities_says_so(sample, sample_model):

@@ -17,7 +17,7 @@ import polars as pl
 from caseframe import Reading
 from caseframe.annotation.coreference import agreement, spelling
 from caseframe.annotation.coreference.discourse import Discourse
-from caseframe.annotation.storing import build_corpus
+from caseframe.annotation.storing import WITH_ENTITIES, build_corpus
 from caseframe.io import lexicon
 from caseframe.io.inputs import find_files
 
@@ -88,7 +88,7 @@ def main():
     parser.add_argument("inputs", type=Path, nargs="+")
     files = find_files(parser.parse_args().inputs, reading := Reading(skip_bad=True))
     with TemporaryDirectory() as scratch:
-        corpus = build_corpus(files, Path(scratch), reading, ["events"])
+        corpus = build_corpus(files, Path(scratch), reading, WITH_ENTITIES)
         build(lambda: (batch.mentions for batch in corpus.batches()))
 
 

@@ -44,7 +44,6 @@ SETTINGS = PreferenceSettings(
 )
 ROLE_SETTINGS = RoleSettings(pretrained="sentence-transformers/all-MiniLM-L6-v2")
 FRAME_SETTINGS = FrameSettings(dimensions=64, pretrained="sentence-transformers/all-mpnet-base-v2")
-RELATION_SETTINGS = RelationSettings(pretrained=FRAME_SETTINGS.pretrained)
 # Small enough to bundle. A general model leans harder on pretrained verbs than a study of one corpus should.
 FRAME_DESIGN = Design(features=2_500, words=10_000, verb_vector_share=0.35)
 # In each slot, the frequency list weighs as much as this many events.
@@ -120,7 +119,7 @@ def build_frames(evidence: Evidence) -> Frames:
 
 def build_relations(evidence: Evidence) -> Relations:
     """The labeller of given pairs keeps the counts of more than one pair."""
-    model = train_relations(evidence.corpus, RELATION_SETTINGS)
+    model = train_relations(evidence.corpus, RelationSettings())
     counts, own = model.labeller.counts.multiply(model.labeller.counts > 1).tocsr(), model.labeller.multinomials
     kept = np.flatnonzero(counts.sum(1))
     own = replace(own, vocabulary=replace(own.vocabulary, entries=own.vocabulary.entries[kept]))

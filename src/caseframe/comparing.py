@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from caseframe.annotation.corpus import FIRST_TABLES, Corpus
-from caseframe.annotation.storing import build_corpus
+from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.storing import WITH_ENTITIES, build_corpus
 from caseframe.applications.comparison.differences import PREFIXES, differences, with_quotations
 from caseframe.applications.comparison.patterns import PATTERN
 from caseframe.applications.comparison.units import DOCUMENT, PASSAGE, SENTENCE, assign_units
@@ -59,7 +59,7 @@ class Comparison:
 def open_side(side: Side, reading: Reading, stack: ExitStack) -> Corpus:
     if not isinstance(side, Model):
         scratch = Path(stack.enter_context(TemporaryDirectory()))
-        return build_corpus(find_files(side, reading), scratch, reading, FIRST_TABLES)
+        return build_corpus(find_files(side, reading), scratch, reading, ("tokens", *WITH_ENTITIES))
     if side.corpus is None:
         raise CaseframeError("A model that is kept without its corpus can't be compared. Give its text instead.")
     return side.corpus

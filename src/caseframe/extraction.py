@@ -12,7 +12,7 @@ from typing import overload
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
-from caseframe.annotation.storing import build_corpus
+from caseframe.annotation.storing import WITH_ENTITIES, build_corpus
 from caseframe.io.drafts import draft_folder
 from caseframe.io.files import Inputs, PathLike
 from caseframe.io.inputs import find_files
@@ -93,7 +93,7 @@ def tabulate(
     files, target = find_files(inputs, reading), None if output is None else Path(output)
     check_output(target, files.paths)
     with TemporaryDirectory() if target is None else draft_folder(target) as folder:
-        table = table_of(build_corpus(files, Path(folder), reading, ["events"]))
+        table = table_of(build_corpus(files, Path(folder), reading, WITH_ENTITIES))
         if target is None:
             return table.collect()
         write_table(table, target)

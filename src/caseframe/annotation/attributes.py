@@ -2,7 +2,7 @@
 
 a noun that A is said to be, with its parties     A is the capital of B; A, B's president; A is a French poet
 a title                                           B chairman A
-a name with a phrase of its own                   A of B; the Olympics in B; Paris, Texas
+a name with a phrase of its own                   A of B; the Olympics in B; B's A; Paris, Texas
 brackets after a person                           A (1795-1821)
 """
 
@@ -25,7 +25,7 @@ MAX_DATE = 5
 MAX_BRACKET = 40
 MIN_LIFE = 35
 # More places than this in a row are a list.
-MAX_ADDRESS = 4
+MAX_ADDRESS = 3
 
 
 def attribute_links(parties: Parties) -> pl.DataFrame:
@@ -82,6 +82,9 @@ def title_links(parties: Parties) -> pl.DataFrame:
     owner = tree.previous(parties.types.is_not_null().to_numpy() | ~modifier | np.roll(tree.starts, -1))[title]
     own = parties.tagged[owner] & ~np.roll(tree.starts, -1)[owner] & (title - owner <= MAX_DATE)
     own &= tree.having(R.NAME, R.ADJECTIVE, R.POSSESSOR, R.OTHER)[owner] & bool(language.name_links)
+    # "Rear Admiral Sir A" and "Group Captain A" name no owner.
+    rank = tree.kind("person") | (parties.common & ~np.roll(tree.having(R.NAME, R.ADJECTIVE), 1))
+    own &= ~rank[owner] | parties.typed(*NATIONALITIES)[owner]
     national = own & parties.typed(*NATIONALITIES)[owner]
     own &= ~national
     link = office(parties, title[own]) + f" {language.name_links}"
@@ -92,7 +95,7 @@ def title_links(parties: Parties) -> pl.DataFrame:
 
 
 def name_links(parties: Parties) -> pl.DataFrame:
-    tree, language, place = parties.tree, parties.tree.language, parties.typed(*PLACES)
+    tree, language = parties.tree, parties.tree.language
     under = (
         parties.name[parties.referent] & parties.name[tree.head] & ~tree.having(R.CONJUNCT) & (tree.index > tree.head)
     )
@@ -101,17 +104,29 @@ def name_links(parties: Parties) -> pl.DataFrame:
     phrases = table(
         tree.head[tails], parties.referent[tails], parties.arguments.words.prepositions(tree.preposition[tails]), None
     )
-    # "Paris, Texas", but not "Paris, Rome and Oslo".
-    later = np.flatnonzero(place)
-    comma = later - tree.get("token", later).to_numpy() + parties.entities["start"].gather(later).to_numpy()
-    coordinated = tree.climb(tree.having(R.CONJUNCT, R.APPOSITION))
-    listed = np.isin(coordinated, coordinated[tree.head[tree.having(R.COORDINATOR) & place[tree.head]]])
-    listed |= np.bincount(coordinated, place)[coordinated] > MAX_ADDRESS
+    # "Dante's Inferno" and "Jaws (1975)".
+    work = parties.name & parties.tagged & ~parties.typed(*PEOPLE, *PLACES, *NATIONALITIES)
+    owners = np.flatnonzero(parties.name & tree.having(R.POSSESSOR) & work[tree.head])
+    years = np.flatnonzero(parties.date & np.roll(tree.form.among("("), 1) & np.roll(tree.form.among(")"), -1))
+    years = years[work[years - 2]]
+    owned = table(np.append(tree.head[owners], years - 2), np.append(owners, years), language.name_links, None)
+    return pl.concat([phrases, owned, table(*addresses(parties), language.containing, None)])
+
+
+def addresses(parties: Parties) -> tuple[Tokens, Tokens]:
+    """Each place, and the one after it in "Paris, Texas". Not so in "Paris, Rome and Oslo"."""
+    tree, place, commas = parties.tree, parties.typed(*PLACES), parties.tree.form.among(",")
+    outer = np.flatnonzero(place)
+    comma = outer - tree.get("token", outer).to_numpy() + parties.entities["start"].gather(outer).to_numpy()
     inner = (comma - 1).clip(0)
-    within = tree.form.among(",")[comma] & (place | parties.typed("FAC", "ORG"))[inner] & ~listed[later]
-    within &= ~tree.starts[comma + 1] & tree.having(R.APPOSITION, R.CONJUNCT, R.OBLIQUE, R.OTHER)[later]
-    within &= tree.upos.among("PUNCT ADP CCONJ VERB AUX")[later + 1] | tree.starts[later + 1]
-    return pl.concat([phrases, table(inner[within], later[within], language.containing, None)])
+    end = tree.following(~(commas | parties.tagged | tree.having(R.NAME) | tree.upos.among("DET ADJ PROPN")))
+    last = tree.following(~tree.upos.among("DET ADJ"))[end]
+    listed = tree.having(R.COORDINATOR)[end] & tree.upos.among("PROPN")[last]
+    listed |= np.bincount(end, place)[end] > MAX_ADDRESS
+    within = commas[comma] & (place | parties.typed("FAC", "ORG"))[inner] & ~listed[outer]
+    within &= ~tree.starts[comma + 1] & tree.having(R.APPOSITION, R.CONJUNCT, R.OBLIQUE, R.OTHER)[outer]
+    within &= tree.upos.among("PUNCT ADP CCONJ VERB AUX")[outer + 1] | tree.starts[outer + 1]
+    return inner[within], outer[within]
 
 
 def life_dates(tree: Tree, entities: pl.DataFrame) -> tuple[Tokens, Tokens, Tokens]:

@@ -51,6 +51,7 @@ def pair_rows(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
         )
         columns = {f"{side}_{name}": column for name, column in columns.items()} | {side: own["name"]}
         links = links.with_columns(**columns, sentence=tree.get("sentence", tokens))
+    links = links.filter((pl.col("head_end") <= pl.col("tail_start")) | (pl.col("tail_end") <= pl.col("head_start")))
     return links.with_columns(linked_types=LINKED_TYPES, dated=pl.col("tail_token").is_null())
 
 
@@ -68,9 +69,8 @@ def with_given(found: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
 def with_entities(pairs: pl.DataFrame, mentions: pl.DataFrame, shift: int) -> pl.DataFrame:
     """The tagger's name stands where it is more than the tree's, as in *The Lord of the Rings*."""
     name, tagged, tag = map(pl.col, ("name", "tagged", "tag"))
-    known = name.is_not_null() & (
-        tagged.is_null() | pl.col("alias") | pl.col("text").str.contains(tagged, literal=True)
-    )
+    inside = pl.col("text").str.contains(tagged, literal=True) | tagged.str.contains(r'[(;"“”]')
+    known = name.is_not_null() & (tagged.is_null() | pl.col("alias") | inside)
     known &= ~(tag.is_in(PEOPLE) & name.str.starts_with(tagged + " of ")).fill_null(False)
     known &= ~pl.col("type").is_in([*NUMBERS, *DATES]).fill_null(False)
     surname = tag.is_in(PEOPLE) & ~tagged.str.contains(" ")

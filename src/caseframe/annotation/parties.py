@@ -8,6 +8,7 @@ from caseframe.annotation.coreference.cues import ReferenceCues
 from caseframe.annotation.events import HAPPENED
 from caseframe.annotation.mentions import entity_tags
 from caseframe.annotation.stance import STANCES, STATED
+from caseframe.io import lexicon
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tokens, follow
 
@@ -17,6 +18,7 @@ NUMBERS = [*AMOUNTS, "CARDINAL", "ORDINAL", "TIME"]
 DATES = ["DATE"]
 # In a longer list of subjects or objects, the later ones are left out: lists multiply.
 MAX_IN_SLOT = 10
+MAX_APPOSITIONS = 2
 NEGATED = pl.col("negated") | pl.col("denied")
 EVENT = ["predicate", "variant"]
 
@@ -35,12 +37,17 @@ class Parties:
     def __init__(self, arguments: Arguments, entities: pl.DataFrame) -> None:
         tree = self.tree = arguments.tree
         self.arguments, self.entities, cues = arguments, entities, ReferenceCues(arguments)
+        self.after_comma, self.plural = np.roll(tree.form.among(","), 1)[arguments.first], cues.plural
         self.types = entities["type"].str.to_uppercase()
         # "Two years" is a date to spaCy, and so is "Tuesday".
         self.date = self.typed(*DATES) & entities["name"].str.contains(r"\d{3}").fill_null(False).to_numpy()
         self.tagged = self.types.is_not_null().to_numpy() & ~self.typed(*NUMBERS, *DATES)
         missed = cues.name & np.append(entity_tags(tree.tokens)["type"].is_null(), False)
-        self.name = (self.tagged | missed) & ~tree.upos.among("ADJ ADV")
+        # A capital alone makes no name of a common word, and the tagger's names in lower case are fragments.
+        self.common = tree.lemma.having([n for n, word in enumerate(tree.lemma.values) if lexicon.is_common(word)])
+        missed &= ~self.common | tree.governs(R.NAME)
+        self.tagged &= ~entities["name"].str.contains(r"^[\p{Ll}\W]+$").fill_null(False).to_numpy()
+        self.name = (self.tagged | missed) & ~tree.upos.among("ADJ ADV") & ~tree.form.among(tree.language.eras)
         self.noun = tree.upos.among("NOUN") & self.types.is_null().to_numpy()
         known = cues.kinds(tree.index).is_in(["pronoun", "general", "definite", "possessed"]).to_numpy()
         self.party = self.name | (known & self.types.is_null().to_numpy() & ~(self.noun & cues.plural))
@@ -53,7 +60,8 @@ class Parties:
         stance = pl.Series(STANCES).gather(arguments.stance[verbs])
         links = links.with_columns(stance=stance, negated=pl.col("excluded") | pl.Series(arguments.negated[verbs]))
         self.links = links.filter(pl.int_range(pl.len()).over("predicate", "slot") < MAX_IN_SLOT)
-        self.referent = self.named_nouns()
+        self.named = self.named_nouns()
+        self.referent = self.named.copy()
         self.described = self.find_described()
         # In "Jaws is a film directed by Spielberg", the film is Jaws.
         stated = self.described.filter(HAPPENED).unique("noun", keep="none")
@@ -69,7 +77,11 @@ class Parties:
         return self.arguments.words.spelt.gather(tokens).str.to_lowercase()
 
     def apposed(self) -> Mask:
-        return self.tree.having(R.APPOSITION) & ~self.arguments.clauses.rejected
+        """A parser gives a list of phrases, such as those that open a speech, as a row of appositions."""
+        tree = self.tree
+        apposed = tree.having(R.APPOSITION) & ~self.arguments.clauses.rejected
+        first = tree.climb(apposed)
+        return apposed & (np.bincount(first, apposed & self.after_comma)[first] <= MAX_APPOSITIONS)
 
     def named_nouns(self) -> Tokens:
         """A noun stands for its name in "the poet Keats", "the city of Leeds" and "its Bolt division"."""
@@ -86,8 +98,21 @@ class Parties:
         """What a firm's division does, the firm does."""
         tree, (predicate, argument, slot) = self.tree, self.links.select("predicate", "argument", "slot").to_numpy().T
         owner = tree.first_child(self.owners() & self.party)[argument]
-        head = self.referent[argument]
+        # In "A is a city in B, located near C", the parser hangs the participle from B.
+        above = tree.climb((tree.preposition != tree.none) & ~tree.verb[tree.head])[argument]
+        loose = self.arguments.clauses.reduced[predicate] & tree.form.among(",")[predicate - 1]
+        head = self.referent[np.where(loose & tree.having(R.COMPLEMENT)[above], above, argument)]
         head = np.where(tree.lemma.among(tree.language.divisions)[head] & (owner != tree.none), owner, head)
+        # In "A was the son of B, who ruled", either may have ruled.
+        nearest = tree.previous(self.name)[predicate]
+        doubtful = tree.having(R.RELATIVE_CLAUSE)[predicate] & (tree.head[predicate] == argument) & self.noun[argument]
+        doubtful &= (
+            (nearest > argument)
+            & (nearest != tree.none)
+            & (nearest != head)
+            & np.roll(tree.form.among(","), -1)[nearest]
+        )
+        head = np.where(doubtful, tree.none, head)
         leads = (slot == SUBJECT) | ((slot == OBJECT) & self.arguments.clauses.passive[predicate])
         return self.links.select(*EVENT, head=head, lead="slot", denied="negated").filter(leads & self.party[head])
 
@@ -101,14 +126,16 @@ class Parties:
         tree, columns = self.tree, self.links.select("predicate", "argument", "slot", "preposition")
         predicate, argument, slot, preposition = columns.to_numpy().T
         said = (slot == COMPLEMENT) | ((slot == OBLIQUE) & tree.form.among(tree.language.stance.as_if)[preposition])
-        titled = self.noun | (tree.kind("person") & ~self.tagged)
+        titled = (self.noun | (tree.kind("person") & ~self.tagged)) & ~tree.lemma.among(tree.language.labels)
         said = self.links.filter(said & titled[argument] & ~tree.governs(R.OBJECT)[predicate])
         heads = self.leaders().filter(
             (pl.col("lead") == OBJECT) | ~pl.lit(pl.Series(self.arguments.clauses.passive)).gather("predicate")
         )
         said = heads.join(said, on=EVENT).select("head", noun="argument", stance="stance", negated=NEGATED)
         listed = tree.climb(tree.having(R.CONJUNCT) & titled & titled[tree.head])
-        after = np.flatnonzero((self.apposed() & self.name[tree.head])[listed] & titled)
-        before = np.flatnonzero(tree.parents(self.apposed() & self.name) & (self.referent != tree.index))
+        after = np.flatnonzero(
+            (self.apposed() & self.name[tree.head] & (self.plural <= self.plural[tree.head]))[listed] & titled
+        )
+        before = np.flatnonzero(self.noun & (self.named != tree.index) & titled)
         apposed = {"head": np.append(tree.head[listed[after]], self.referent[before]), "noun": np.append(after, before)}
         return pl.concat([said, pl.DataFrame(apposed).with_columns(stance=pl.lit(STANCES[STATED]), negated=False)])

@@ -31,6 +31,7 @@ from caseframe.version import __version__
 log = logging.getLogger(__name__)
 
 MAX_FAULTS_KEPT = 5
+WITH_ENTITIES = ("sentences", "mentions", "events")
 # In each file's metadata: the `Size` of the corpus up to the end of its chunk.
 SO_FAR = "corpus_so_far"
 
@@ -49,12 +50,12 @@ class Size:
 def build_corpus(files: Files, folder: Path, reading: Reading, tables: Sequence[str] = TABLES) -> Corpus:
     """Write `tables` into `folder`, keeping the first chunks there if this input would give them again.
 
+    Entities are filled in if the tables include `WITH_ENTITIES`.
     A model's folder alone is used where it is, if its annotation is the one that is asked for.
     """
     if corpus := as_stored(files, reading):
         return corpus
     stored = [stored_corpus(source.path) for source in files if source.format is Format.MODEL]
-    tables = [table for table in TABLES if table in (*tables, "sentences", "mentions", "events")]
     for table in tables:
         (folder / table).mkdir(parents=True, exist_ok=True)
     size, reused, names = Size(), 0, []
@@ -86,7 +87,8 @@ def build_corpus(files: Files, folder: Path, reading: Reading, tables: Sequence[
     log_skipped(size.skipped, size.faults)
     if not size.tokens:
         raise no_text(files)
-    resolve_stored(folder, names, [table for table in RESOLVED_TABLES if table in tables], reading.workers)
+    if set(WITH_ENTITIES) <= set(tables):
+        resolve_stored(folder, names, [table for table in RESOLVED_TABLES if table in tables], reading.workers)
     log.info(f"Read {size.tokens:,} tokens in {size.sentences:,} sentences, and found {size.events:,} events.")
     return Corpus(folder, description(size, reading, stored, len(files) == len(stored)), checked=wanted)
 

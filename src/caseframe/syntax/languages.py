@@ -134,7 +134,8 @@ class Language:
     shares: as in *a stake in*. prices: the preposition of one. belonging: prepositions that link two names.
     situating: verbs that add nothing to their preposition, as in *lies in*.
     completing: verbs whose subject is the firm in *announced the acquisition of*.
-    life: the phrases for the two dates in brackets after a name, with a comma between.
+    life: the phrases for the two dates in brackets after a name, with a comma between. eras: as in *44 BC*.
+    labels: nouns that mention a name, and say nothing of its bearer.
     """
 
     code: str | None = None
@@ -204,6 +205,8 @@ class Language:
     belonging: str = ""
     situating: str = ""
     completing: str = ""
+    labels: str = ""
+    eras: str = ""
     life: str = ""
     stance: StanceWords = StanceWords()
     reference: ReferenceWords = ReferenceWords()

@@ -65,7 +65,7 @@ def name_heads(tree: Tree) -> Tokens:
     linked = tree.lemma.among(tree.language.name_links)[tree.preposition] & (tree.preposition == tree.head + 1)
     linked &= under_name
     # In "Acme Corp (ACM) said", a parser may take the ticker for the head.
-    brackets = np.cumsum(tree.form.among("( )"))
+    brackets = np.cumsum(tree.form.matches("[();:]"))
     inside = ((under_name & tree.having(R.NAME, R.ADJECTIVE)) | linked) & (brackets == brackets[tree.head])
     heads = tree.climb(inside | (linked[tree.head] & tree.having(R.PREPOSITION, R.DETERMINER)))
     hyphens = np.flatnonzero(tree.lemma.among("- &") & (np.roll(heads, 1) == np.roll(heads, -1)))

@@ -22,12 +22,17 @@ class Bearers:
     """
 
     def __init__(self, names: pl.DataFrame, votes: np.ndarray) -> None:
-        spelt = names.with_row_index("row").group_by("number", "word", "alias", maintain_order=True)
-        table = spelt.agg(
+        # A headline has no full names.
+        opening = pl.col("sentence") == pl.col("sentence").first().over("number")
+        terse = ~(opening & pl.col("word").str.contains(" ")).any().over("number")
+        spelt = names.with_row_index("row").with_columns(opens=opening & terse)
+        table = spelt.group_by("number", "word", "alias", maintain_order=True).agg(
             "row",
             size=pl.len().cast(pl.Int64),
             placed=(pl.col("function") == "place").mean() > MIN_PLACED_SHARE,
             narrated=(pl.col("quotation") == 0).sum(),
+            first=pl.col("row").first(),
+            opens=pl.col("opens").first(),
             plural=(pl.col("referent") == "plural").all(),
         )
         self.rows, sizes = table["row"].explode().to_numpy(), table["size"].to_numpy()
@@ -36,7 +41,7 @@ class Bearers:
         priors = np.array(list(map(agreement.prior, read)))
         plural = table["plural"].to_numpy() & (priors[:, agreement.GROUP] < 1)
         priors[plural] = (priors[plural] + agreement.REFERENTS["plural"]) / 2
-        about = (table[name].to_list() for name in ("size", "narrated", "alias", "placed"))
+        about = (table[name].to_list() for name in ("size", "narrated", "alias", "placed", "first", "opens"))
         forms = list(map(Form, itertools.count(), texts, read, agreement.posterior(priors, votes).tolist(), *about))
         borders = np.flatnonzero(np.diff(table["number"].to_numpy(), prepend=-1, append=-1)).tolist()
         self.bearers: list[Bearer] = []

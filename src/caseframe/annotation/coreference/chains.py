@@ -6,6 +6,7 @@ So an entity gains by each recent mention, and doubt about one pronoun is handed
 """
 
 import numpy as np
+import polars as pl
 
 from caseframe.annotation.coreference import agreement
 from caseframe.annotation.coreference.ranking import MIN_AGREEMENT, Ranking
@@ -44,13 +45,12 @@ def with_repeated_nouns(ranking: Ranking) -> Tokens:
 
 def least_probabilities(ranking: Ranking, probabilities: np.ndarray) -> list[float]:
     d, anaphors = ranking.discourse, ranking.anaphors
-    # *The doctor* is as sure as *the man*, where someone was just called a doctor.
+    # *The doctor* is as sure as *the man*, where someone was just called a doctor. *It* often means an event.
     best = np.column_stack([ranking.candidates, anaphors])[np.arange(len(anaphors)), probabilities.argmax(1)]
     kinds = d.table["kind"].gather(anaphors).cast(str)
-    kinds = kinds.scatter(
-        np.flatnonzero(d.kind("definite")[anaphors] & (d.heads[best] == d.heads[anaphors])), "general"
-    )
-    return kinds.replace_strict(MIN_PROBABILITY, return_dtype=float).to_list()
+    repeated = d.kind("definite")[anaphors] & (d.heads[best] == d.heads[anaphors])
+    kinds = kinds.scatter(np.flatnonzero(repeated | ranking.impersonal[anaphors]), "general")
+    return kinds.replace_strict(MIN_PROBABILITY, return_dtype=pl.Float64).to_list()
 
 
 def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Tokens, np.ndarray]:

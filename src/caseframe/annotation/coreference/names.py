@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from caseframe.annotation.coreference.spelling import PARTS, Name
+from caseframe.annotation.coreference.agreement import PLACE
+from caseframe.annotation.coreference.spelling import PARTS, Name, is_surname
 
 # A name is not of a gender that is less likely than this.
 MIN_GENDER = 0.25
 # Beside a short name that is a person's, a long one need only be possible as a person's: *Oliver Twist*.
 MIN_PERSONHOOD = 0.05
+# A name that nothing is known of is less likely than this to be a person, or a place.
+MIN_USUAL = 0.55
 MIN_PREFIX = 3
 # A narrator who says both *Katharine* and *Mrs. Hilbery* this often, and not one far more, means two people.
 MIN_NARRATED, MIN_NARRATED_SHARE = 3, 0.25
 # Beside one who is named far more often, a namesake does not get the bare name.
 MIN_NAMESAKE_SHARE = 0.1
+MAX_IN_PASSING = 2
 MAX_COMPARED = 50
 COURTEOUS = PARTS["married"] | PARTS["unmarried"] | {"lady"}
 STATUSES = (PARTS["married"], PARTS["unmarried"], {"lady", "dame"}, {"sir", "lord"}, {"mr", "mister"})
@@ -25,6 +29,7 @@ class Form:
     """A name as it is spelt in one document, with its probability of each class. An `alias` is the user's own name.
 
     `narrated` counts its mentions outside quotations. One that is `placed` often follows *in*.
+    `first` is the row of its first mention. One that `opens` its document may be in a headline.
     """
 
     place: int
@@ -35,6 +40,8 @@ class Form:
     narrated: int
     alias: bool
     placed: bool
+    first: int
+    opens: bool
 
     @property
     def personhood(self) -> float:
@@ -65,6 +72,10 @@ class Bearer:
 
         return max(self.forms, key=fullness) if len(self.forms) > 1 else self.forms[0]
 
+    def is_relative(self, surname: Form) -> bool:
+        words, later = self.forms[0].name.words, all(form.first > surname.first for form in self.forms)
+        return later and len(words) > 1 and words[-1:] == surname.name.words and self.count <= MAX_IN_PASSING
+
     def admits(self, form: Form) -> bool:
         """Whether the titles, genders and aliases allow it. *Mrs. Bennet* is neither *Miss* nor *Mr. Bennet*."""
         name, own = form.name, self.forms[0]
@@ -93,19 +104,25 @@ def abbreviates(short: str, long: str) -> bool:
 def is_shortened(form: Form, longer: Form) -> bool:
     name, words, whole = form.name, form.name.words, longer.name.words
     if words == whole:
-        return not (name.legal and longer.name.titles) and not (name.titles and longer.name.legal)
+        firm = name.legal or longer.name.legal
+        return not (firm and (name.titles or longer.name.titles or form.classes[PLACE] > MIN_USUAL))
     if len(words) == 1 and words[0] in longer.name.acronyms and name.full.isupper():
         return True
     if longer.name.is_firm:
         leading = words == whole[: len(words)] and not name.titles
-        return leading and (set(whole[len(words) :]) <= PARTS["businesses"] or not (form.placed or is_usual(form)))
+        return leading and (
+            set(whole[len(words) :]) <= PARTS["businesses"]
+            or (longer.name.legal and not (form.placed or is_usual(form)))
+        )
     personal = longer.is_personal or (form.is_personal and longer.personhood > MIN_PERSONHOOD)
-    if not personal or name.is_firm or (form.placed and not name.titles):
+    if not personal or not PARTS["links"].isdisjoint(whole[1:]) or name.is_firm or (form.placed and not name.titles):
         return False
     if len(words) == 1:
         familiar = not name.titles or bool(name.titles & PARTS["familiar"])
-        return words[0] == whole[-1] or (familiar and words[0] == whole[0])
-    if words == whole[: len(words)] or (words == whole[-len(words) :] and form.is_personal):
+        return words[0] == whole[-1] or (familiar and words[0] == whole[0] and form.personhood > MIN_USUAL)
+    if (words == whole[: len(words)] and longer.is_personal and is_surname(whole[-1])) or (
+        words == whole[-len(words) :] and form.is_personal
+    ):
         return True
     middle = iter(whole[1:-1])
     ends = words[-1] == whole[-1] and abbreviates(words[0], whole[0])
@@ -114,7 +131,7 @@ def is_shortened(form: Form, longer: Form) -> bool:
 
 def is_usual(form: Form) -> bool:
     """Whether it is well known as a person or a place: *Texas* is not *Texas Instruments Inc*."""
-    return max(form.classes[0], form.classes[1], form.classes[3]) > 0.6
+    return max(form.personhood, form.classes[PLACE]) > MIN_USUAL
 
 
 def likeliest(form: Form, bearers: list[Bearer], sharing: Mapping[str, list[Form]]) -> list[Bearer]:
@@ -141,6 +158,8 @@ def likeliest(form: Form, bearers: list[Bearer], sharing: Mapping[str, list[Form
             bearers = [bearer for bearer in bearers if bearer.forms[0].name.words[-1] != name.words[0]]
     if name.titles or len(name.words) > 1:
         return bearers if len(bearers) == 1 else []
+    # Where *Kemp* comes first, a *Paul Kemp* who is named in passing is his father or his son.
+    bearers = [bearer for bearer in bearers if form.opens or not bearer.is_relative(form)]
     # A woman who is *Mrs.* or *Miss* is not called by her bare surname.
     courteous = [b for b in bearers if b.titles & COURTEOUS and b.forms[0].name.words[-1:] == name.words]
     unnamed = [bearer for bearer in courteous if len(bearer.forms[0].name.words) == 1 and form.classes[1] > 0.5]

@@ -85,7 +85,7 @@ class Ranking:
         self.distance = discourse.sentence[i] - discourse.sentence[j]
         self.valid = (j >= 0) & (discourse.document[j] == discourse.document[i]) & (self.distance >= 0)
         self.valid[:, :EARLIER] &= self.distance[:, :EARLIER] <= MAX_SENTENCES
-        self.valid &= discourse.anchor[j] != i
+        self.valid &= (discourse.anchor[j] != i) & (self.pronoun[i] | (j < i))
         # *The company* is no army, and *the city* no side.
         other = discourse.kind(*NOUNS)[j] & (discourse.heads[i] != discourse.heads[j]) & ~self.name[discourse.anchor[j]]
         self.valid &= ~((~self.pronoun & ~self.descriptive)[i] & other & ~discourse.kind("general")[j])

@@ -80,6 +80,8 @@ def read_name(text: str) -> Name:
     words = [word.lower().replace(".", "").replace("’", "'").strip("_*,") or word for word in written]
     if len(words) == 1:
         return Name(text, text, words)
+    if words[0] in PARTS["articles"]:
+        return read_name(" ".join(written[1:]))
     end = next((n for n, word in enumerate(words) if n and word in PARTS["links"]), len(words))
     if words[-1] in PARTS["legal"]:
         while len(words) > 1 and words[-1] in PARTS["legal"] | {"&"}:

@@ -7,11 +7,15 @@ from caseframe.models.relations.phrases import PATTERN, related
 # A phrase states a relation if this share of its pairs have that one, pointing the same way.
 MIN_AGREEMENT = 0.6
 # How usual a pair of types is taken to be, if the relation never had it.
-UNSEEN_TYPES = 0.1
+UNSEEN_TYPES = 0.2
 # A phrase that training never saw needs this weight for one that it did, times how usual its types are there.
 MIN_UNSEEN = 0.35
 # Each token between the two entities is a chance for the parser to go wrong.
 HALVING_TOKENS = 20
+# What is left of the confidence if only the parser, and not the tagger of entities, saw a name.
+UNTAGGED = 0.7
+# Below this, a pair has no relation.
+MIN_CONFIDENCE = 0.35
 
 
 def learn_patterns(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -54,6 +58,8 @@ def match_patterns(pairs: pl.DataFrame, patterns: pl.DataFrame) -> pl.DataFrame:
         found.sort("confidence", "link").unique("pair", keep="last").select("pair", "cluster", "reversed", "confidence")
     )
     between = pl.max_horizontal(pl.col("tail_start") - pl.col("head_end"), pl.col("head_start") - pl.col("tail_end"), 0)
-    sound = pairs.select(pl.col("certainty").fill_null(1) / (1 + between / HALVING_TOKENS)).to_series()
+    untagged = pl.when(pl.col("head_type").is_null() | pl.col("tail_type").is_null()).then(UNTAGGED).otherwise(1)
+    sound = pairs.select(pl.col("certainty").fill_null(1) * untagged / (1 + between / HALVING_TOKENS)).to_series()
     best = table.select("pair").join(best, on="pair", how="left", maintain_order="left").drop("pair")
-    return best.with_columns((pl.col("confidence").sqrt() * sound).round(3))
+    best = best.with_columns((pl.col("confidence").sqrt() * sound).round(3))
+    return best.select(pl.when(pl.col("confidence") >= MIN_CONFIDENCE).then(pl.all()))

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from caseframe.annotation.events import HAPPENED
 from caseframe.annotation.reading import IS_OWN
 from caseframe.annotation.tables import Annotation
 from caseframe.io.tables import free_name
@@ -24,7 +23,7 @@ def usual(table: pl.DataFrame, column: str, size: int, separator: str) -> pl.Dat
 def describe(pairs: pl.DataFrame, text: Annotation, fields: Fields, names: list[str], scale: float) -> pl.DataFrame:
     """A row for each `cluster` of `pairs`: its `relation`, `count`, `phrases`, `types`, `pairs` and example `SPANS`.
 
-    The count is of the pairs that are stated.
+    The count is of the pairs that are `counted`.
     The first clusters have the given `names`. The others are named by their phrases, and by their types if need be.
     """
     link = pl.when("flipped").then(pl.col("link") + " (reversed)").otherwise("link")
@@ -35,11 +34,13 @@ def describe(pairs: pl.DataFrame, text: Annotation, fields: Fields, names: list[
     )
     typical, length = pl.len().over("cluster", "phrases", "types").cast(pl.Int64), pl.col("length")
     examples = table.filter(IS_OWN).sort(
-        ~HAPPENED, pl.col("phrases") == "", -typical, (length - 14).abs(), maintain_order=True
+        ~pl.col("counted"), pl.col("phrases") == "", -typical, (length - 14).abs(), maintain_order=True
     )
     summary = table.select(cluster=pl.int_range(pl.col("cluster").max() + 1))
     for part in (
-        examples.group_by("cluster").agg(pl.col(SPANS).first(), count=(HAPPENED.sum() * scale).round().cast(pl.Int64)),
+        examples.group_by("cluster").agg(
+            pl.col(SPANS).first(), count=(pl.col("counted").sum() * scale).round().cast(pl.Int64)
+        ),
         *(usual(table, column, MAX_LISTED, "; ") for column in ("phrases", "types", "pairs")),
         usual(table, "phrases", PHRASES_IN_NAME, " / ").rename({"phrases": "name"}),
     ):

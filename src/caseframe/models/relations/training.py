@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.events import HAPPENED
 from caseframe.annotation.pairs import IS_NAMED
 from caseframe.annotation.reading import IS_OWN
 from caseframe.annotation.sampling import sample
@@ -25,7 +26,7 @@ from caseframe.models.relations.grouping import group_phrases, min_count
 from caseframe.models.relations.mixture import SMOOTHING, WEIGHTS, Multinomials, field_vocabulary, presence
 from caseframe.models.relations.model import PairLabeller, Relations
 from caseframe.models.relations.networks import train_network
-from caseframe.models.relations.patterns import learn_patterns
+from caseframe.models.relations.patterns import learn_patterns, match_patterns
 from caseframe.models.relations.phrases import PATTERN
 from caseframe.models.relations.seeds import read_seeds, seeded
 from caseframe.models.relations.settings import RelationSettings
@@ -170,6 +171,8 @@ def train_relations(
         labeller = task.em.only(related).model(clusters[related])
     pairs = pairs.with_columns(cluster=clusters.astype(np.int64))
     patterns = learn_patterns(pairs)
-    summary = describe(pairs, text, fields, names, 1 / share)
+    # Only the pairs that labelling keeps are counted, so that `show` agrees with `facts`.
+    kept = pl.col("given") | match_patterns(pairs, patterns)["cluster"].eq_missing(pairs["cluster"])
+    summary = describe(pairs.with_columns(counted=HAPPENED & kept), text, fields, names, 1 / share)
     log.info(f"Found {summary.height:,} relations.")
     return Relations(settings.shareable(), labeller, embedding, summary, patterns, language=corpus.language)
