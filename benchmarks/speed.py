@@ -345,7 +345,7 @@ def parsing(data):
         events, bare = Path(scratch, "events.parquet"), (sys.executable, "-c", BARE_SPACY, find_pipeline(), text, cores)
         for name, ours, excluded in (
             ("command", (COMMAND, "extract", text, "-o", events), ["ner"]),
-            ("with entities", (sys.executable, "-c", WITH_ENTITIES, text, events), []),
+            ("with the tagger of entities", (sys.executable, "-c", WITH_ENTITIES, text, events), []),
         ):
             peer = {"bare spaCy": rate(words, process(*bare, *excluded, OMP_NUM_THREADS="1"))}
             compare("Text to events", "words", {name: rate(words, process(*ours))}, peer, tries=2)
@@ -374,7 +374,7 @@ def same_heads(data):
 
 
 def novel(data):
-    """`learn` against spaCy's whole pipeline. Another novel has been learnt before, so that its code is compiled."""
+    """Against spaCy's whole pipeline. Another novel has been learnt before, so that the code of `learn` is compiled."""
     from caseframe.io.pipelines import find_pipeline
 
     [book], [other] = (data.glob(f"novels/{number}_*") for number in (1342, 158))
@@ -387,7 +387,11 @@ def novel(data):
             n: (sys.executable, "-c", BARE_SPACY, find_pipeline(), text, n) for n in {1, len(os.sched_getaffinity(0))}
         }
         peers = {f"spaCy on {n} core(s)": rate(1, process(*own, OMP_NUM_THREADS="1")) for n, own in bare.items()}
-        compare("A novel", "runs", {"`learn`": rate(1, process(*learn, book))}, peers, tries=2)
+        ours = {
+            f"`{name}`": (COMMAND, name, book, "-o", Path(scratch, "a.parquet")) for name in ("extract", "entities")
+        }
+        ours = {name: rate(1, process(*own)) for name, own in (ours | {"`learn`": (*learn, book)}).items()}
+        compare("A novel", "runs", ours, peers, tries=2)
 
 
 def querying(data, model="english"):

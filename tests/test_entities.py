@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 
 import caseframe
 from caseframe import Reading
-from caseframe.annotation import resolving
+from caseframe.annotation import resolving, storing
 from caseframe.annotation.coreference import chains, ranking
 from caseframe.annotation.coreference.cues import CUE_TYPES, FUNCTIONS, KINDS, POINTERS
 from caseframe.annotation.coreference.discourse import Discourse
@@ -157,6 +157,7 @@ def test_chunk_borders_change_nothing(stories, monkeypatch):
     assert whole[2]["head"].to_list() == ["Jane"] * 3 + ["Mary"] * 3
     monkeypatch.setattr(documents, "PIECE_CHARACTERS", 30)
     monkeypatch.setattr(chunks, "TEXT_CHARACTERS", 20)
+    monkeypatch.setattr(storing, "MIN_TOKENS_FOR_PROCESSES", 1)
     for job, expected in zip(jobs, whole, strict=True):
         assert_frame_equal(job(stories), expected)
 

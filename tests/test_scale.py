@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 import caseframe
 from caseframe import CaseframeError, PreferenceSettings, Reading
 from caseframe.annotation import storing
-from caseframe.io import chunks, cluster, conllu
+from caseframe.io import chunks, cluster, conllu, documents
 from caseframe.learning import counting
 from caseframe.models.preferences import counts
 from caseframe.report.sketches import sketch
@@ -77,8 +77,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(dask, sample, tmp_
     (address, worker), write, written = dask, storing.write_chunk, []
     (tmp_path / "a.jsonl").write_text("".join(f'{{"text": "Farmer {n} sold {n} cows to Ann."}}\n' for n in range(200)))
     monkeypatch.setattr(chunks, "TEXT_CHARACTERS", 400)
-    inputs = [tmp_path / "a.jsonl", sample]
+    monkeypatch.setattr(documents, "PIECE_CHARACTERS", 400)
+    (tmp_path / "b.txt").write_text("Mr. Darcy came.\n\n" + "He drank some tea.\n\n" * 60 + "Fitzwilliam Darcy left.")
+    inputs = [tmp_path / "a.jsonl", tmp_path / "b.txt", sample]
     local = caseframe.extract(inputs)
+    assert local.filter(predicate="drink", name="Fitzwilliam Darcy").height == 60
 
     def write_and_kill(*arguments):
         written.append(True)

@@ -20,7 +20,7 @@ from caseframe.annotation.events import IS_CLAUSE
 from caseframe.learning.arrays import unit_rows
 from caseframe.learning.vectors import encode
 from caseframe.progress import progress
-from caseframe.syntax.languages import ENGLISH
+from caseframe.syntax.languages import LANGUAGES
 
 JUDGE = "cross-encoder/nli-deberta-v3-small"
 ENCODER = "sentence-transformers/all-mpnet-base-v2"
@@ -34,7 +34,7 @@ NOUNS = 5_000
 MIN_NOUN_COSINE = 0.5
 MIN_SHARE = 0.15
 # The frequency list takes these for nouns.
-NO_NOUNS = {*ENGLISH.pronouns.split(), "two", "three", "more", "myself", "yourself", "ourselves"}
+NO_NOUNS = {*LANGUAGES["en"].pronouns.split(), "two", "three", "more", "myself", "yourself", "ourselves"}
 PLACEHOLDERS = {"subject": "man", "object": "thing", "oblique": "place"}
 COLUMNS = ("premise", "premise_object", "hypothesis", "hypothesis_object", "mapping", "first", "second")
 

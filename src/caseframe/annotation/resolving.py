@@ -1,7 +1,7 @@
 """Filling in the entities of a stream of chunks. A document may run over many, so a chunk waits for its end."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -12,6 +12,7 @@ from caseframe.annotation.coreference.entities import READ, RESOLVED, find_entit
 from caseframe.annotation.mentions import mentions_at
 from caseframe.annotation.pairs import with_entities
 from caseframe.annotation.tables import SCHEMAS, Annotation
+from caseframe.io.jobs import in_processes
 from caseframe.io.threads import in_threads
 
 # About a million tokens. A longer document is resolved in stretches of this size, each ending with a chunk.
@@ -45,8 +46,13 @@ def with_resolved(chunk: Annotation, entities: pl.DataFrame | None = None, shift
     return Annotation(source, chunk.language, chunk.chunk, chunk.faults)
 
 
-def resolved(chunks: Iterable[Annotation], workers: int | None = None) -> Iterator[Annotation]:
-    """The same chunks. Ids count sentences from the first chunk, whatever their own numbers."""
+def resolved(
+    chunks: Iterable[Annotation], workers: int | None = None, *, large: bool = False
+) -> Generator[Annotation, None, None]:
+    """The same chunks. Ids count sentences from the first chunk, whatever their own numbers.
+
+    A `large` text repays the start of processes.
+    """
     waiting = deque[tuple[Annotation, int]]()
 
     def stretches() -> Iterator[pl.DataFrame]:
@@ -70,7 +76,7 @@ def resolved(chunks: Iterable[Annotation], workers: int | None = None) -> Iterat
             yield pl.concat(unfinished, rechunk=True)
 
     found = RESOLVED.to_frame()
-    for entities in in_threads(find_entities, stretches(), workers):
+    for entities in (in_processes if large else in_threads)(find_entities, stretches(), workers):
         found = pl.concat([found, entities])
         while waiting and (size := waiting[0][0].mentions.height) <= found.height:
             chunk, shift = waiting.popleft()

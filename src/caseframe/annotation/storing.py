@@ -24,13 +24,14 @@ from caseframe.io.inputs import Files, no_text
 from caseframe.io.reading import Reading
 from caseframe.io.replacing import replacing
 from caseframe.io.skipping import log_skipped
-from caseframe.io.threads import in_threads
+from caseframe.io.threads import cores, in_threads
 from caseframe.progress import progress
 from caseframe.version import __version__
 
 log = logging.getLogger(__name__)
 
 MAX_FAULTS_KEPT = 5
+MIN_TOKENS_FOR_PROCESSES = 1_500_000
 WITH_ENTITIES = ("sentences", "mentions", "events")
 # In each file's metadata: the `Size` of the corpus up to the end of its chunk.
 SO_FAR = "corpus_so_far"
@@ -88,12 +89,13 @@ def build_corpus(files: Files, folder: Path, reading: Reading, tables: Sequence[
     if not size.tokens:
         raise no_text(files)
     if set(WITH_ENTITIES) <= set(tables):
-        resolve_stored(folder, names, [table for table in RESOLVED_TABLES if table in tables], reading.workers)
+        large = size.tokens >= MIN_TOKENS_FOR_PROCESSES and cores(reading.workers) > 1
+        resolve_stored(folder, names, [table for table in RESOLVED_TABLES if table in tables], reading.workers, large)
     log.info(f"Read {size.tokens:,} tokens in {size.sentences:,} sentences, and found {size.events:,} events.")
     return Corpus(folder, description(size, reading, stored, len(files) == len(stored)), checked=wanted)
 
 
-def resolve_stored(folder: Path, names: Sequence[str], tables: Sequence[str], workers: int | None) -> None:
+def resolve_stored(folder: Path, names: Sequence[str], tables: Sequence[str], workers: int | None, large: bool) -> None:
     """Fill in the entities, once every chunk is there. They follow from the other columns, so a second time is safe."""
 
     def read(name: str) -> Annotation:
@@ -105,8 +107,9 @@ def resolve_stored(folder: Path, names: Sequence[str], tables: Sequence[str], wo
         for table in tables:
             write_table(getattr(chunk, table), folder / table / name, so_far)
 
-    with progress("Finding entities", "chunks", len(names)) as bar:
-        for _ in in_threads(rewrite, zip(names, resolved(map(read, names), workers), strict=True), workers):
+    chunks = resolved(map(read, names), workers, large=large)
+    with closing(chunks), progress("Finding entities", "chunks", len(names)) as bar:
+        for _ in in_threads(rewrite, zip(names, chunks, strict=True), workers):
             bar.update()
 
 

@@ -25,6 +25,7 @@ from caseframe.io.sentences import Parsed, Piece
 from caseframe.io.skipping import parse_skipping
 from caseframe.io.threads import cores, in_order, thread_pool
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 # Each process has a core to itself, so threads of its own would only get in the others' way.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
@@ -53,7 +54,7 @@ def map_chunks(
     with ExitStack() as pools:
         threads = pools.enter_context(thread_pool(workers))
         cluster = pools.enter_context(connect(reading.scheduler)) if reading.scheduler else None
-        processes = cache(lambda: cluster or start_processes(workers, reading, pools))
+        processes = cache(lambda: cluster or start_parsers(workers, reading, pools))
         on_gpu = cache(lambda: uses_gpu(find_pipeline(reading.expected_language, reading.parser)))
 
         def submit(chunk: Chunk) -> Future[Result]:
@@ -67,11 +68,17 @@ def map_chunks(
                 parsing = pool.submit(read_chunk, chunk, reading)
             return threads.submit(lambda: work(*parsing.result()))
 
-        try:
+        with worker_faults():
             futures = map(submit, itertools.chain(first, chunks))
             yield from in_order(futures, lambda: 2 * cluster.size() if cluster else workers)
-        except BrokenExecutor:
-            raise TransientError("A worker died, perhaps for lack of memory. Lower --workers, and run again.") from None
+
+
+@contextmanager
+def worker_faults() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor:
+        raise TransientError("A worker died, perhaps for lack of memory. Lower --workers, and run again.") from None
 
 
 def parse_text(text: str, reading: Reading) -> tuple[Chunk, Parsed]:
@@ -83,11 +90,27 @@ def parse_text(text: str, reading: Reading) -> tuple[Chunk, Parsed]:
     return read_chunk(list(checked_language(pieces, reading)) or [Piece("text", 1, "", "text")], reading)
 
 
-def start_processes(workers: int, reading: Reading, pools: ExitStack) -> Any:
+def in_processes(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None) -> Iterator[Result]:
+    """As `in_threads`, for work that holds Python's lock."""
+
+    def submit(item: Item) -> Future[Result]:
+        with deaf_to_interrupts():
+            return pool.submit(work, item)
+
+    with ExitStack() as pools, worker_faults():
+        pool = start_processes(size := cores(workers), pools)
+        yield from in_order(map(submit, items), lambda: size)
+
+
+def start_parsers(workers: int, reading: Reading, pools: ExitStack) -> Any:
+    find_pipeline(reading.expected_language, reading.parser)  # If it must be fetched, then only once.
+    return start_processes(workers, pools)
+
+
+def start_processes(workers: int, pools: ExitStack) -> Any:
     """These are not forked, which JAX forbids, and need no `__main__` guard."""
     import loky
 
-    find_pipeline(reading.expected_language, reading.parser)  # If it must be fetched, then only once.
     pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))
     pools.callback(pool.shutdown, kill_workers=True)
     return pool

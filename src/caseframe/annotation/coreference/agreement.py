@@ -27,18 +27,12 @@ REFERENTS: dict[str, Shares] = {
 UNKNOWN = (0.3, 0.2, 0.2, 0.15, 0.14, 0.01)
 NOT_A_PERSON = (0.03, 0.02, 0.3, 0.25, 0.39, 0.01)
 # How well each class is served by a pronoun, or by a noun, of each referent. A firm may be *they*.
-ACCEPTS = {name: np.array(own) / max(own) for name, own in REFERENTS.items()}
-ACCEPTS |= {"neuter": np.array([0, 0, 1, 1, 1, 0]), "plural": np.array([0, 0, 0.3, 0, 0, 1])}
+ACCEPTS = {name: tuple(share / max(own) for share in own) for name, own in REFERENTS.items()}
+ACCEPTS |= {"neuter": (0, 0, 1, 1, 1, 0), "plural": (0, 0, 0.3, 0, 0, 1)}
 # The log odds that one vote adds. Votes within a document are not independent, so their number is damped.
 VOTE = 1.8
 DAMPING = 0.75
 FLOOR = 0.003
-
-
-def table_of(referent: pl.Series, table: dict[str, np.ndarray] | dict[str, Shares]) -> np.ndarray:
-    """(mentions, classes). Anything else, such as a measure or *you*, has zeros."""
-    rows = np.array([*table.values(), np.zeros(len(CLASSES))], np.float32)
-    return rows[referent.replace_strict(list(table), range(len(table)), default=len(table)).to_numpy()]
 
 
 def mixed(share: float, first: Shares, second: Shares) -> Shares:
@@ -72,13 +66,13 @@ def posterior(priors: np.ndarray, votes: np.ndarray) -> np.ndarray:
     return shares / shares.sum(1, keepdims=True)
 
 
-def votes_of(mentions: pl.DataFrame, document: np.ndarray, same: np.ndarray) -> np.ndarray:
+def votes_of(mentions: pl.DataFrame, accepts: np.ndarray, document: np.ndarray, same: np.ndarray) -> np.ndarray:
     """(mentions, classes): what the context of each name says of it.
 
     That is a noun which it is said to be, an article or a preposition of place, and the pronoun that follows it.
     """
     kind, function = mentions["kind"], mentions["function"]
-    accepts, sentence = table_of(mentions["referent"], ACCEPTS), mentions["sentence"].to_numpy()
+    sentence = mentions["sentence"].to_numpy()
     name, pronoun = (kind == "name").to_numpy(), kind.is_in(["pronoun", "reflexive"]).to_numpy()
     votes = np.zeros_like(accepts)
     nouns = np.flatnonzero(~name & name[same])

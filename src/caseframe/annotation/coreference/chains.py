@@ -38,8 +38,8 @@ def with_repeated_nouns(ranking: Ranking) -> Tokens:
     d, earlier = ranking.discourse, ranking.namesake
     near = (d.sentence - d.sentence[earlier] <= MAX_SENTENCES_TO_SAME_NOUN) | ranking.name[d.anchor[earlier]]
     repeats = d.kind("definite") & ~ranking.anaphoric & (d.anchor == d.rows) & (earlier >= 0) & near
-    repeats &= (d.table["referent"] == d.table["referent"].gather(earlier)).to_numpy() & ~ranking.name[earlier]
-    repeats &= (d.table["referent"] != "measure").to_numpy() & (d.anchor[earlier] < d.rows)
+    repeats &= (d.referents.codes[:-1] == d.referents.codes[earlier]) & ~ranking.name[earlier]
+    repeats &= ~d.referent("measure") & (d.anchor[earlier] < d.rows)
     return follow(np.where(repeats, earlier, d.anchor))
 
 
@@ -61,7 +61,7 @@ def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Token
     kept = probabilities >= MIN_KEPT
     edges = np.append(0, kept.sum(1).cumsum()).tolist()
     gains = np.where(ranking.name, d.prominence**PROMINENCE, 0)[np.column_stack([ranking.candidates, anaphors])]
-    choices = list(zip(*(own[kept].tolist() for own in (targets, probabilities, gains)), strict=True))
+    choices = [own[kept].tolist() for own in (targets, probabilities, gains)]
     gain_of = [1.0] * len(anchor)
     # A pronoun, or a noun such as *the doctor*, may lead on to something that does not agree.
     bits = 2 ** np.arange(len(agreement.CLASSES))
@@ -71,8 +71,9 @@ def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Token
     beliefs: dict[int, Belief] = {}
     chosen, sureness = anchor.tolist(), np.ones(len(anchor))
     for n in np.argsort(ranking.quoted[anaphors], kind="stable").tolist():
-        row, belief = rows[n], Belief()
-        for target, p, gain in choices[edges[n] : edges[n + 1]]:
+        row, own = rows[n], slice(edges[n], edges[n + 1])
+        belief: Belief = {}
+        for target, p, gain in zip(choices[0][own], choices[1][own], choices[2][own], strict=False):
             if gain:
                 gain_of[target] = gain
             if (known := beliefs.get(target)) is None:
@@ -81,9 +82,10 @@ def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Token
                 for entity, q in known.items():
                     belief[entity] = belief.get(entity, 0) + p * q
         for other in others[n]:
-            for entity, q in () if other == row else (beliefs.get(other) or {other: 1.0}).items():
-                if entity in belief:
-                    belief[entity] *= CONTRAINDEXED**q
+            if other != row:
+                for entity, q in (beliefs.get(other) or {other: 1.0}).items():
+                    if entity in belief:
+                        belief[entity] *= CONTRAINDEXED**q
         belief = {e: p * gain_of[e] for e, p in belief.items() if classes[e] & wanted[n] or e == row} or {row: 1.0}
         total, best = sum(belief.values()), max(belief, key=belief.__getitem__)
         beliefs[row] = {entity: p / total for entity, p in belief.items() if p >= MIN_KEPT * total}

@@ -1,5 +1,6 @@
 """The mentions of some whole documents as arrays, with their names joined."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -7,10 +8,10 @@ import polars as pl
 
 from caseframe.annotation.coreference import agreement
 from caseframe.annotation.coreference.bearers import Bearers
-from caseframe.annotation.coreference.cues import POINTERS
+from caseframe.annotation.coreference.cues import FUNCTIONS, KINDS, POINTERS
 from caseframe.annotation.coreference.names import Bearer
 from caseframe.annotation.coreference.spelling import read_name
-from caseframe.syntax.tree import Mask, Tokens, follow
+from caseframe.syntax.tree import Column, Mask, Tokens, coded, follow
 
 SENTENCES_AROUND = 60
 SURELY_A_PERSON = 0.9
@@ -33,7 +34,8 @@ def with_missed_names(mentions: pl.DataFrame) -> pl.DataFrame:
 class Discourse:
     """Arrays have a place for each mention.
 
-    classes: its probability of each of `agreement.CLASSES`. pointers: the rows of `cues.POINTERS`, or its own.
+    classes: its probability of each of `agreement.CLASSES`. accepts: how well it suits each as an anaphor.
+    pointers: the rows of `cues.POINTERS`, or its own.
     anchor: the mention that stands for it. That of a name is the first of its bearer, who is among `bearers`.
     """
 
@@ -41,9 +43,11 @@ class Discourse:
         self.document = document_numbers(mentions)
         self.table = table = with_missed_names(mentions.with_columns(number=self.document))
         self.rows, self.sentence = np.arange(table.height), table["sentence"].to_numpy()
+        self.kinds, self.functions = (table[name].to_physical().to_numpy() for name in ("kind", "function"))
         self.pointers = {name: self.within_document(self.rows + table[name].to_numpy()) for name in POINTERS}
-        self.classes = agreement.table_of(table["referent"], agreement.REFERENTS)
-        self.votes = agreement.votes_of(table, self.document, self.pointers["same"])
+        self.referents = Column(table["referent"])
+        self.classes, self.accepts = self.classes_by(agreement.REFERENTS), self.classes_by(agreement.ACCEPTS)
+        self.votes = agreement.votes_of(table, self.accepts, self.document, self.pointers["same"])
         self.anchor, self.bearers = self.rows.copy(), dict[int, Bearer]()
         self.join_names()
         self.join_equated()
@@ -52,11 +56,19 @@ class Discourse:
         documents = np.append(self.document, -1)[targets.clip(-1, len(targets))]
         return np.where(documents == self.document, targets, self.rows)
 
+    def referent(self, *referents: str) -> Mask:
+        return self.referents.among(" ".join(referents))[:-1]
+
+    def classes_by(self, table: Mapping[str, Sequence[float]]) -> np.ndarray:
+        """(mentions, classes), from a row for each referent. Anything else, such as a measure or *you*, has zeros."""
+        rows = [table.get(name, [0] * len(agreement.CLASSES)) for name in self.referents.values]
+        return np.array(rows, np.float32)[self.referents.codes[:-1]]
+
     def kind(self, *kinds: str) -> Mask:
-        return self.table["kind"].is_in(kinds).to_numpy()
+        return np.array([kind in kinds for kind in KINDS]).take(self.kinds)
 
     def function(self, *functions: str) -> Mask:
-        return self.table["function"].is_in(functions).to_numpy()
+        return np.array([function in functions for function in FUNCTIONS]).take(self.functions)
 
     def join_names(self) -> None:
         if not len(rows := np.flatnonzero(self.kind("name"))):
@@ -96,10 +108,14 @@ class Discourse:
     @cached_property
     def heads(self) -> np.ndarray:
         """A code for each noun's lemma, or for the longest title of a name: *the captain* may be *Captain Ahab*."""
-        words = self.table["word"]
-        names = words.filter(self.kind("name")).unique().to_list()
-        titles = {
-            word: max(own, key=lambda title: (len(title), title)) for word in names if (own := read_name(word).titles)
-        }
-        heads = words.replace(titles).str.to_lowercase()
-        return heads.rank("dense").fill_null(0).to_numpy().astype(np.int64)
+        codes, words = coded(self.table["word"])
+        names = np.unique(codes[:-1][self.kind("name")])
+        titles = [
+            max(read_name(word).titles or [word], key=lambda own: (len(own), own))
+            for word in words.gather(names).to_list()
+        ]
+        return (
+            coded(words.scatter(names, pl.Series(titles, dtype=pl.String)).str.to_lowercase())[0]
+            .take(codes[:-1])
+            .astype(np.int64)
+        )

@@ -119,7 +119,8 @@ def is_shortened(form: Form, longer: Form) -> bool:
         return False
     if len(words) == 1:
         familiar = not name.titles or bool(name.titles & PARTS["familiar"])
-        return words[0] == whole[-1] or (familiar and words[0] == whole[0] and form.personhood > MIN_USUAL)
+        given = familiar and words[0] == whole[0] and (form.personhood > MIN_USUAL or bool(longer.name.titles))
+        return words[0] == whole[-1] or given
     if (words == whole[: len(words)] and longer.is_personal and is_surname(whole[-1])) or (
         words == whole[-len(words) :] and form.is_personal
     ):

@@ -49,21 +49,21 @@ class Ranking:
     def __init__(self, discourse: Discourse) -> None:
         self.discourse, table, rows = discourse, discourse.table, discourse.rows
         free, nested = discourse.anchor == rows, table["nested"].to_numpy()
-        person = table["referent"].is_in(["masculine", "feminine", "person"]).to_numpy()
+        person = discourse.referent("masculine", "feminine", "person")
         self.pronoun, self.name = discourse.kind("pronoun"), discourse.kind("name")
         self.anaphoric = free & (
             self.pronoun | discourse.kind("general") | (discourse.kind("definite", "possessed") & person)
         )
         self.anaphors = np.flatnonzero(self.anaphoric)
-        self.impersonal = self.pronoun & (table["referent"] == "neuter").to_numpy()
+        self.impersonal = self.pronoun & discourse.referent("neuter")
         # *The company* is as empty as *it*, and is chosen for as a pronoun is.
         self.descriptive = ~self.pronoun & person
         self.quoted = table["quotation"].to_numpy() > 0
-        self.accepts = agreement.table_of(table["referent"], agreement.ACCEPTS)
+        self.accepts = discourse.accepts
         referring = discourse.kind("name", "pronoun", *NOUNS) & (~nested | self.name)
         self.namesake = latest_with(discourse.document * (discourse.heads.max() + 1) + discourse.heads, referring)
         # "Ann and Bob" agree with *they*, which then has no one antecedent.
-        self.several = table["listed"].to_numpy() & (table["referent"] != "plural").to_numpy()
+        self.several = table["listed"].to_numpy() & ~discourse.referent("plural")
         self.classes = np.where(self.pronoun[:, None], self.accepts, discourse.classes)
         self.classes[self.several, agreement.PLURAL] = 0.5
 
@@ -72,7 +72,7 @@ class Ranking:
         for referent in referents.unique():
             own, agrees = (
                 (referents == referent).to_numpy(),
-                self.classes @ agreement.ACCEPTS[referent] >= MIN_AGREEMENT,
+                self.classes @ np.array(agreement.ACCEPTS[referent], np.float32) >= MIN_AGREEMENT,
             )
             listed = np.append(np.flatnonzero(referring & agrees), -1)
             places = np.searchsorted(listed[:-1], self.anaphors[own])[:, None] - 1 - np.arange(EARLIER)

@@ -4,7 +4,7 @@ All the pairs of a phrase u have one relation. From the commonest phrase down, e
 
     log prior(u, r) + mean over u's pairs of [log p(pair | r) - log p(pair | u)]
 
-or else starts one. A pair is left out of its own phrase's counts.
+or else starts one. A pair is left out of its own phrase's counts, and a common phrase must also fit r's pairs.
 The prior is from `phrases`, pairs of entities that two phrases share, and any pretrained vectors.
 Each sweep after the first is a step of hard EM.
 """
@@ -31,6 +31,7 @@ SMOOTHING = 3.0
 MIN_SCORE = np.log(0.4)
 # The standard deviation of one pair's fit. A rare phrase gets the benefit of that doubt.
 NOISE = 0.7
+ENOUGH_PAIRS = 20
 SWEEPS = 3
 FEW_PAIRS = 500
 # A phrase says what a commoner one does if this many of its pairs of entities, and this share, have both.
@@ -70,12 +71,19 @@ def assign(counts: np.ndarray, multinomials: Multinomials, prior: sparse.csr_arr
     fields = multinomials.fields.toarray()
     whole = counts.sum(0) / (fields @ (counts.sum(0) @ fields)).clip(1)
     weights = multinomials.vocabulary.entries["template"].replace_strict(WEIGHTS, return_dtype=pl.Float64).to_numpy()
-    sizes = (counts @ fields).max(1, initial=1)
-    weighted = weights * counts / sizes[:, None]
 
-    def log_likelihood(phrase: int, components: np.ndarray, left_out: int = 0) -> np.ndarray:
+    def log_likelihood(pairs: np.ndarray, components: np.ndarray, left_out: int = 0) -> np.ndarray:
+        """The mean over some pairs. Both are counts of entries."""
         seen, sizes = ((own - left_out).clip(0) for own in (components, components @ fields @ fields.T))
-        return np.log((seen + SMOOTHING * whole) / (sizes + SMOOTHING)) @ weighted[phrase]
+        return np.vecdot(np.log((seen + SMOOTHING * whole) / (sizes + SMOOTHING)), weights * pairs) / size_of(pairs)
+
+    def size_of(pairs: np.ndarray) -> np.ndarray:
+        return (pairs @ fields).max(-1, initial=1)
+
+    def fit(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """What the pairs lose under the others' counts, beyond chance."""
+        lost = log_likelihood(pairs, others) - log_likelihood(pairs, pairs, 1)
+        return (lost + NOISE / np.sqrt(np.minimum(size_of(pairs), size_of(others)))).clip(max=0)
 
     leader, totals, closeness = np.arange(len(counts)), counts.copy(), np.ones(len(counts))
     for sweep, phrase in itertools.product(range(sweeps), np.flatnonzero(np.diff(prior.indptr)).tolist()):
@@ -86,8 +94,9 @@ def assign(counts: np.ndarray, multinomials: Multinomials, prior: sparse.csr_arr
         totals[own] -= moved
         # A phrase may come in by another than the leader, but less surely, so that no chain drifts far.
         priors = prior.data[near] * np.sqrt(closeness[others])
-        fits = log_likelihood(phrase, totals[leader[others]]) - log_likelihood(phrase, counts[phrase], 1)
-        scores = np.log(priors) + (fits + NOISE / np.sqrt(sizes[phrase])).clip(max=0)
+        # A vague verb such as *receive* fits any pairs fairly well, so its own pairs must be fitted in turn.
+        theirs, trust = totals[leader[others]], size_of(moved) / (size_of(moved) + ENOUGH_PAIRS)
+        scores = np.log(priors) + fit(moved, theirs) + trust * fit(theirs, moved)
         scores[
             (leader[others] == phrase) | ((others > phrase) & (leader[others] == others if sweep else True))
         ] = -np.inf
