@@ -28,7 +28,7 @@ CASES = [
     "[1 John F. Kennedy] spoke. [2 Robert Kennedy] listened. [3 Mr. Kennedy] and [1 J. Kennedy] signed.",
     "[1 Henry Ford] built cars. [2 Henry Ford II] sold them.",
     "[1 Sir William Lucas] called on [2 Mr. William Collins]. [1 Sir William] stayed late.",
-    "In May, [1 Kemp] was born to Ann Lee and [2 Paul Kemp].",
+    "In May, [1 Kemp] was born to [2 Paul Kemp]. [2 Paul Kemp] was a smith. All knew [2 Paul Kemp].",
     "[1 Kemp] wins\n\n[1 Paul Kemp] won the race.",
     "The [1 King of England] left [2 England].",
     "[1 General Shaw] died, and [2 Mrs. Shaw] moved away.",
@@ -193,6 +193,8 @@ def test_german_pronouns_follow_grammatical_gender(needs_parser):
     text = "Der Bauer kaufte eine Mühle. Sie war alt. Er verkaufte die Mühle."
     mentions = annotate_text(text, Reading(language="de")).mentions
     assert mentions["entity"].str.replace("#.*", "").to_list() == ["Bauer", "Mühle", "Mühle", "Bauer", "Mühle"]
+    mentions = annotate_text("Herr Müller kaufte das Haus. Er schlief.", Reading(language="de")).mentions
+    assert mentions.filter(text="Er")["name"].to_list() == ["Müller"]
 
 
 WORDS = ["Ann", "Ann Lee", "Mr. Lee", "Mrs. Lee", "Lee", "Acme Corp", "AC", "man", "mill", "of", "Jr.", ".", "Sir"]

@@ -38,6 +38,7 @@ LINKS = {
     "Mr. Speaker, Mr. President, my colleagues in the Congress, my fellow Americans:": [],
     "He left the Canadian province of Alberta.": [("Alberta", "be", "Canadian")],
     "Ann Lee had two sons, Tom Ray and Bob Ray.": [],
+    "They toured the cities of Mecca and Medina.": [],
     "The Bay of Biscay is rough.": [],
     "Acme Corp praised itself. Its profits rose.": [],
     "Ann Lee met Tom Ray's brother.": [("Ann Lee", "meet brother of", "Tom Ray")],

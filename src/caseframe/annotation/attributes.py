@@ -56,6 +56,7 @@ def noun_links(parties: Parties) -> pl.DataFrame:
     leader, referent = tree.climb(tree.having(R.CONJUNCT) & parties.name), parties.referent
     before = tree.having(R.NAME, R.ADJECTIVE, R.OTHER) & (tree.index < tree.head) & (parties.tagged | parties.date)
     attached = tree.having(R.POSSESSOR) | ((tree.preposition != tree.none) & ~tree.having(R.CONJUNCT))
+    attached &= parties.named[tree.head] != tree.index  # "The cities of Mecca and Medina"
     owner = np.flatnonzero(((attached & (parties.party | parties.date)[referent]) | before)[leader])
     marker = parties.arguments.words.prepositions(tree.preposition[leader[owner]]).fill_null(language.name_links)
     noun, national = tree.head[leader[owner]], parties.typed(*NATIONALITIES)[owner] & before[leader[owner]]
@@ -122,6 +123,7 @@ def addresses(parties: Parties) -> tuple[Tokens, Tokens]:
     end = tree.following(~(commas | parties.tagged | tree.having(R.NAME) | tree.upos.among("DET ADJ PROPN")))
     last = tree.following(~tree.upos.among("DET ADJ"))[end]
     listed = tree.having(R.COORDINATOR)[end] & tree.upos.among("PROPN")[last]
+    listed |= tree.having(R.COORDINATOR)[end] & commas[end - 1] & tree.having(R.CONJUNCT)
     listed |= np.bincount(end, place)[end] > MAX_ADDRESS
     within = commas[comma] & (place | parties.typed("FAC", "ORG"))[inner] & ~listed[outer]
     within &= ~tree.starts[comma + 1] & tree.having(R.APPOSITION, R.CONJUNCT, R.OBLIQUE, R.OTHER)[outer]

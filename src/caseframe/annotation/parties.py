@@ -43,10 +43,11 @@ class Parties:
         self.date = self.typed(*DATES) & entities["name"].str.contains(r"\d{3}").fill_null(False).to_numpy()
         self.tagged = self.types.is_not_null().to_numpy() & ~self.typed(*NUMBERS, *DATES)
         missed = cues.name & np.append(entity_tags(tree.tokens)["type"].is_null(), False)
-        # A capital alone makes no name of a common word, and the tagger's names in lower case are fragments.
+        # A capital alone makes no name of a common word, and some of the tagger's names are fragments.
         self.common = tree.lemma.having([n for n, word in enumerate(tree.lemma.values) if lexicon.is_common(word)])
         missed &= ~self.common | tree.governs(R.NAME)
-        self.tagged &= ~entities["name"].str.contains(r"^[\p{Ll}\W]+$").fill_null(False).to_numpy()
+        fragment = r"^[\p{Ll}\W]+$|^[JS]r\.?$| (?:in|of|and|the)$"
+        self.tagged &= ~entities["name"].str.contains(fragment).fill_null(False).to_numpy()
         self.name = (self.tagged | missed) & ~tree.upos.among("ADJ ADV") & ~tree.form.among(tree.language.eras)
         self.noun = tree.upos.among("NOUN") & self.types.is_null().to_numpy()
         known = cues.kinds(tree.index).is_in(["pronoun", "general", "definite", "possessed"]).to_numpy()
@@ -112,6 +113,11 @@ class Parties:
             & (nearest != head)
             & np.roll(tree.form.among(","), -1)[nearest]
         )
+        # So it is in "a film directed by B starring C".
+        clauses = self.arguments.clauses
+        doubtful |= (
+            (clauses.reduced & clauses.present)[predicate] & self.name[head] & (tree.preposition[head] != tree.none)
+        )
         head = np.where(doubtful, tree.none, head)
         leads = (slot == SUBJECT) | ((slot == OBJECT) & self.arguments.clauses.passive[predicate])
         return self.links.select(*EVENT, head=head, lead="slot", denied="negated").filter(leads & self.party[head])
@@ -136,6 +142,8 @@ class Parties:
         after = np.flatnonzero(
             (self.apposed() & self.name[tree.head] & (self.plural <= self.plural[tree.head]))[listed] & titled
         )
+        # In "born in Wales, the son of B", the son is no place.
+        after = after[~(tree.kind("person")[after] & self.typed("GPE", "LOC")[tree.head[listed[after]]])]
         before = np.flatnonzero(self.noun & (self.named != tree.index) & titled)
         apposed = {"head": np.append(tree.head[listed[after]], self.referent[before]), "noun": np.append(after, before)}
         return pl.concat([said, pl.DataFrame(apposed).with_columns(stance=pl.lit(STANCES[STATED]), negated=False)])

@@ -1,4 +1,4 @@
-"""A table that merges names: *Lizzy* and *Miss Bennet* are *Elizabeth Bennet*."""
+"""A table that merges names: *Lizzy* and *Eliza* are *Elizabeth Bennet*."""
 
 import unicodedata
 from collections.abc import Mapping

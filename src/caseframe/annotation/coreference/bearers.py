@@ -32,6 +32,7 @@ class Bearers:
             placed=(pl.col("function") == "place").mean() > MIN_PLACED_SHARE,
             narrated=(pl.col("quotation") == 0).sum(),
             first=pl.col("row").first(),
+            sentence=pl.col("sentence").first(),
             opens=pl.col("opens").first(),
             plural=(pl.col("referent") == "plural").all(),
         )
@@ -41,7 +42,9 @@ class Bearers:
         priors = np.array(list(map(agreement.prior, read)))
         plural = table["plural"].to_numpy() & (priors[:, agreement.GROUP] < 1)
         priors[plural] = (priors[plural] + agreement.REFERENTS["plural"]) / 2
-        about = (table[name].to_list() for name in ("size", "narrated", "alias", "placed", "first", "opens"))
+        about = (
+            table[name].to_list() for name in ("size", "narrated", "alias", "placed", "first", "sentence", "opens")
+        )
         forms = list(map(Form, itertools.count(), texts, read, agreement.posterior(priors, votes).tolist(), *about))
         borders = np.flatnonzero(np.diff(table["number"].to_numpy(), prepend=-1, append=-1)).tolist()
         self.bearers: list[Bearer] = []

@@ -175,7 +175,8 @@ class ReferenceCues:
         tree, arguments, none, head = self.tree, self.arguments, self.tree.none, self.tree.head
         single = ~self.listed & ~self.plural
         apposed = tree.having(R.APPOSITION) & ~arguments.clauses.rejected & single & single[head] & ~self.vocative
-        named = tree.first_child(apposed & self.name)
+        titled = tree.having(R.OTHER, R.NAME) & (head == tree.index - 1) & (not tree.language.lexicon)  # "Herr Müller"
+        named = tree.first_child((apposed | titled) & self.name)
         # "Keats was a poet" and "she became queen", but not "Keats was no poet" or "he may be a spy".
         linking = tree.lemma.among(tree.language.copulas) & (arguments.stance == 0) & ~arguments.negated
         said = tree.having(R.COMPLEMENT) & linking[head] & ~tree.cleft[head] & ~self.plural & ~self.listed[subject]

@@ -29,7 +29,7 @@ class Form:
     """A name as it is spelt in one document, with its probability of each class. An `alias` is the user's own name.
 
     `narrated` counts its mentions outside quotations. One that is `placed` often follows *in*.
-    `first` is the row of its first mention. One that `opens` its document may be in a headline.
+    `first` is the row of its first mention, in `sentence`. One that `opens` its document may be in a headline.
     """
 
     place: int
@@ -41,6 +41,7 @@ class Form:
     alias: bool
     placed: bool
     first: int
+    sentence: int
     opens: bool
 
     @property
@@ -74,7 +75,8 @@ class Bearer:
 
     def is_relative(self, surname: Form) -> bool:
         words, later = self.forms[0].name.words, all(form.first > surname.first for form in self.forms)
-        return later and len(words) > 1 and words[-1:] == surname.name.words and self.count <= MAX_IN_PASSING
+        passing = self.count <= MAX_IN_PASSING or min(form.sentence for form in self.forms) == surname.sentence
+        return later and passing and len(words) > 1 and words[-1:] == surname.name.words
 
     def admits(self, form: Form) -> bool:
         """Whether the titles, genders and aliases allow it. *Mrs. Bennet* is neither *Miss* nor *Mr. Bennet*."""
@@ -159,7 +161,7 @@ def likeliest(form: Form, bearers: list[Bearer], sharing: Mapping[str, list[Form
             bearers = [bearer for bearer in bearers if bearer.forms[0].name.words[-1] != name.words[0]]
     if name.titles or len(name.words) > 1:
         return bearers if len(bearers) == 1 else []
-    # Where *Kemp* comes first, a *Paul Kemp* who is named in passing is his father or his son.
+    # Where *Kemp* comes first, a *Paul Kemp* who is named in passing or in that sentence is a relative.
     bearers = [bearer for bearer in bearers if form.opens or not bearer.is_relative(form)]
     # A woman who is *Mrs.* or *Miss* is not called by her bare surname.
     courteous = [b for b in bearers if b.titles & COURTEOUS and b.forms[0].name.words[-1:] == name.words]
