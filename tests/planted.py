@@ -36,3 +36,9 @@ def unseen_pairs(head, head_letter, slot, letter, shift):
         for kind, first, second in itertools.product(range(CLASSES), range(SIZE), range(SIZE))
         if held_out(first, second)
     )
+
+
+def write_texts(path, texts):
+    """As JSON Lines, with their numbers for ids."""
+    pl.DataFrame({"id": list(map(str, range(len(texts)))), "text": texts}).write_ndjson(path)
+    return path

@@ -1,12 +1,11 @@
 """Who is who: names, pronouns and descriptions. The sentences and their readings are model-written."""
 
-import json
-
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from planted import write_texts
 from polars.testing import assert_frame_equal
 
 import caseframe
@@ -67,15 +66,12 @@ def unmarked(case):
     return text, spans
 
 
-def write(path, texts):
-    path.write_text("".join(json.dumps({"id": str(n), "text": text}) + "\n" for n, text in enumerate(texts)))
-    return path
-
-
 @pytest.fixture(scope="module")
 def found(tmp_path_factory, needs_parser):
     needs_parser("en")
-    return caseframe.entities(write(tmp_path_factory.mktemp("cases") / "a.jsonl", [unmarked(c)[0] for c in CASES]))
+    return caseframe.entities(
+        write_texts(tmp_path_factory.mktemp("cases") / "a.jsonl", [unmarked(c)[0] for c in CASES])
+    )
 
 
 @pytest.mark.parametrize("number", range(len(CASES)), ids=[case[:40] for case in CASES])
@@ -116,7 +112,7 @@ def test_only_full_names_and_firms_join_documents(tmp_path, needs_parser):
         "Mr. Johnson slept, and then Johnson woke.",
         "President Lyndon Johnson signed it.",
     ]
-    table = caseframe.entities(path := write(tmp_path / "a.jsonl", texts))
+    table = caseframe.entities(path := write_texts(tmp_path / "a.jsonl", texts))
     johnsons = table.filter(pl.col("text").str.contains("Johnson")).unique(["document", "entity"], maintain_order=True)
     assert (johnsons.height, johnsons["entity"].n_unique()) == (5, 4)
     assert johnsons["entity"][0] == johnsons["entity"][4] == "Lyndon Johnson"

@@ -1,12 +1,12 @@
 """Facts from raw text. The sentences and their readings are model-written."""
 
 import itertools
-import json
 
 import networkx
 import numpy as np
 import polars as pl
 import pytest
+from planted import write_texts
 
 import caseframe
 from caseframe import Reading, RelationSettings
@@ -97,11 +97,6 @@ PEOPLE = ["Ann Lee", "Tom Ray", "Mary Smith", "John Brown", "Peter White", "Alic
 TOWNS = "Paris London Boston Chicago Berlin".split()
 
 
-def write(path, texts):
-    path.write_text("".join(json.dumps({"id": str(n), "text": text}) + "\n" for n, text in enumerate(texts)))
-    return path
-
-
 @pytest.fixture(scope="module")
 def news(tmp_path_factory, needs_parser):
     """A folder with the text and its model, and the planted relation of each document."""
@@ -110,7 +105,7 @@ def news(tmp_path_factory, needs_parser):
     ways = [(name, way) for name, own in WAYS.items() for way in own] * 8
     texts = [way.format(*random.permutation(FIRMS)[:2], random.choice(PEOPLE), random.choice(TOWNS)) for _, way in ways]
     texts += ["Acme Corp agreed to buy Zeta Inc for cash.", "Acme Corp did not buy Yew Inc for cash."]
-    caseframe.learn(write(folder / "a.jsonl", texts), folder / "model", only="relations", report=False)
+    caseframe.learn(write_texts(folder / "a.jsonl", texts), folder / "model", only="relations", report=False)
     return folder, [name for name, _ in ways]
 
 
@@ -134,7 +129,7 @@ def test_synonyms_join_whichever_is_the_commonest(verbs, tmp_path, needs_parser)
     texts = [
         f"{firm} Corp {verb} {FIRMS[n]} Tools Inc for cash." for n, verb in enumerate(verbs) for firm in FIRMS[2 * n :]
     ]
-    assert caseframe.learn(write(tmp_path / "a.jsonl", texts), only="relations").relations.show().height == 1
+    assert caseframe.learn(write_texts(tmp_path / "a.jsonl", texts), only="relations").relations.show().height == 1
 
 
 @pytest.mark.slow
@@ -142,7 +137,7 @@ def test_a_synonym_with_other_entities_stays_apart(tmp_path, needs_parser):
     needs_parser("en")
     texts = [f"{a} Corp acquired {b} Inc for cash." for a, b in zip(FIRMS, FIRMS[1:] * 2, strict=False)] * 2
     texts += [f"{person} captured {town}." for person in PEOPLE[:3] for town in TOWNS]
-    assert caseframe.learn(write(tmp_path / "a.jsonl", texts), only="relations").relations.show()[
+    assert caseframe.learn(write_texts(tmp_path / "a.jsonl", texts), only="relations").relations.show()[
         "relation"
     ].to_list() == [
         "acquire",
@@ -171,14 +166,14 @@ def test_show_and_facts_count_what_is_stated(news):
 def test_confidence_falls_with_doubt_and_rises_with_sources(news, tmp_path):
     texts = ["Acme Corp bought Bolt Inc today."] * 2 + ["Cog Corp bought Dyn Inc today."]
     texts += ["Eon Corp, which for years had been short of cash and of orders, bought Fax Inc today."]
-    facts = caseframe.load(news[0] / "model").relations.facts(write(tmp_path / "a.jsonl", texts))
+    facts = caseframe.load(news[0] / "model").relations.facts(write_texts(tmp_path / "a.jsonl", texts))
     assert facts["head"].to_list() == ["Acme Corp", "Cog Corp", "Eon Corp"]
     assert facts["confidence"].n_unique() == 3
 
 
 def test_facts_load_as_a_graph(news, command, tmp_path):
     texts = ['Ann Lee was born in Paris, "<b>&\x0b".', "Mr. Johnson died in Paris.", "Mr. Johnson died in Paris."]
-    path = write(tmp_path / "a.jsonl", texts)
+    path = write_texts(tmp_path / "a.jsonl", texts)
     command("relations", "facts", path, "--model", news[0] / "model", "-o", "facts.graphml")
     graph, facts = (
         networkx.read_graphml(tmp_path / "facts.graphml"),

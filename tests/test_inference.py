@@ -84,6 +84,7 @@ def test_answers_use_entities(english):
     assert english.ask("What did Mr. Darcy buy?", text)["answer"].to_list() == ["mill"]
     assert english.ask("What did Fitzwilliam Darcy sell?", text)["answer"].to_list() == ["horse"]
     assert english.ask("What did Mr. Bennet buy?", text).is_empty()
+    assert english.ask("What did Miss Darcy buy?", f"{text} Then Darcy left.").is_empty()
 
 
 def test_pronouns_stay_in_their_document(english, tmp_path):

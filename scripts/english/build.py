@@ -118,10 +118,10 @@ def build_frames(evidence: Evidence) -> Frames:
 
 
 def build_relations(evidence: Evidence) -> Relations:
-    """The labeller of given pairs keeps the counts of more than one pair."""
+    """The labeller of given pairs keeps the counts of more than one pair, for the features of more than two."""
     model = train_relations(evidence.corpus, RelationSettings())
     counts, own = model.labeller.counts.multiply(model.labeller.counts > 1).tocsr(), model.labeller.multinomials
-    kept = np.flatnonzero(counts.sum(1))
+    kept = np.flatnonzero(counts.sum(1) > 2)
     own = replace(own, vocabulary=replace(own.vocabulary, entries=own.vocabulary.entries[kept]))
     return replace(model, labeller=replace(model.labeller, counts=counts[kept], multinomials=own))
 

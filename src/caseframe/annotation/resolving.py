@@ -57,14 +57,15 @@ def resolved(
 
     def stretches() -> Iterator[pl.DataFrame]:
         """The mentions of whole documents."""
-        unfinished, first = list[pl.DataFrame](), 0
+        unfinished, first, quotations = list[pl.DataFrame](), 0, 0
         for chunk in chunks:
             waiting.append((chunk, shift := first - next(iter(chunk.sentences["sentence"]), 0)))
-            rows, first = (
-                chunk.mentions.select(READ).with_columns(pl.col("sentence") + shift),
-                first + len(chunk.sentences),
-            )
+            quotation = pl.col("quotation") + quotations * (pl.col("quotation") > 0)
+            rows = chunk.mentions.select(READ).with_columns(pl.col("sentence") + shift, quotation.cast(pl.Int32))
+            first += chunk.sentences.height
+            quotations = int(rows["quotation"].to_numpy().max(initial=quotations))
             numbers = document_numbers(pl.concat([*(part[-1:] for part in unfinished[-1:]), rows]))
+            # Where the last document starts, or -1 if that was in an earlier chunk.
             last = np.searchsorted(numbers, numbers[-1:]).sum() - bool(unfinished)
             if sum(map(len, unfinished)) + len(rows) > MAX_MENTIONS:
                 last = len(rows)

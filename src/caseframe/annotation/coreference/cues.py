@@ -2,7 +2,8 @@
 
 kind         one of `KINDS`
 referent     what its word can refer to: a key of `agreement.REFERENTS`
-function     one of `FUNCTIONS`, and `verb`: the lemma of the verb whose subject or object it is
+function     one of `FUNCTIONS`. A passive's agent is a subject.
+verb         the lemma of the verb whose subject or object it is
 listed       whether it is in a list. embedded: whether its clause is under another.
 quotation    the number of its quotation within the sentence's chunk, or 0 in narration
 
@@ -149,11 +150,11 @@ class ReferenceCues:
             speaker=speaker,
             vocative=self.vocative,
             patient=(subject & arguments.clauses.passive[tree.head])[leader],
-            subject=subject[leader],
+            subject=(subject | tree.having(R.AGENT))[leader],
             object=tree.having(R.OBJECT, R.RECIPIENT)[leader] | self.raised,
             possessor=(tree.having(R.POSSESSOR) | tree.feats.matches("Poss=Yes"))[leader],
             place=tree.lemma.among(self.words.inside)[tree.preposition[leader]],
-            oblique=tree.having(R.OBLIQUE, R.AGENT)[leader],
+            oblique=tree.having(R.OBLIQUE)[leader],
             modifier=((tree.preposition != tree.none) | tree.having(R.NAME))[leader],
         )
 

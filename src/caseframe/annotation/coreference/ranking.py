@@ -70,10 +70,8 @@ class Ranking:
         self.candidates = np.full((len(self.anaphors), EARLIER + 2), -1)
         referents = table["referent"].gather(self.anaphors)
         for referent in referents.unique():
-            own, agrees = (
-                (referents == referent).to_numpy(),
-                self.classes @ np.array(agreement.ACCEPTS[referent], np.float32) >= MIN_AGREEMENT,
-            )
+            own = (referents == referent).to_numpy()
+            agrees = self.classes @ np.array(agreement.ACCEPTS[referent], np.float32) >= MIN_AGREEMENT
             listed = np.append(np.flatnonzero(referring & agrees), -1)
             places = np.searchsorted(listed[:-1], self.anaphors[own])[:, None] - 1 - np.arange(EARLIER)
             self.candidates[own, :EARLIER] = listed[places.clip(-1)]

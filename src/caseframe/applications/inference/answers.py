@@ -130,7 +130,9 @@ class Matcher:
         if names <= own_names or own_names <= names or words <= own_words:
             clash = len(own_words) > len(own_names) and len(words) > len(names) and len(words & own_words) <= len(names)
             return OTHER_MODIFIER if clash and words != own_words else 1.0, None
-        if any(names <= set(other.split()) or set(other.split()) <= names for other in found["spellings"] or ()):
+        # *Miss Darcy* is not someone who is both *Darcy* and *Mr. Darcy*.
+        others = [set(other.split()) for other in found["spellings"] or ()]
+        if any(names <= other for other in others) or (len(others) == 1 and others[0] <= names):
             return 1.0, None
         similar = self.synonyms.get(asked["key"], {})
         return max(similar.get(word, 0.0) for word in (found["key"], *(found["spellings"] or ()))), asked["key"]
@@ -190,10 +192,8 @@ class Matcher:
         """Also the question's common nouns that the chunk has."""
         tokens, rows = chunk.scan("tokens").select("sentence", "lemma", "upos").collect(), []
         lemmas = tokens["lemma"].unique().str.to_lowercase()
-        present, (sentences, entities) = (
-            {noun for noun in self.synonyms if noun in lemmas},
-            self.relevant(chunk, tokens),
-        )
+        present = {noun for noun in self.synonyms if noun in lemmas}
+        sentences, entities = self.relevant(chunk, tokens)
         text = chunk.only(sentences)
         if text.tokens.height:
             arguments = with_misattached(with_phrases(framed_arguments(self.frames, text), text), text.mentions)
