@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.parties import Parties, phrase
+from caseframe.annotation.parties import PLACES, Parties, phrase
 from caseframe.annotation.phrases import spell_phrases
 from caseframe.annotation.stance import STANCES, STATED
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Tokens, Tree
 
-PLACES = ("GPE", "LOC")
 NATIONALITIES = ("NORP",)
 PEOPLE = ("PERSON", "PER")
 # The most tokens in a date, and from a name to the dash between its dates.
@@ -73,15 +72,15 @@ def noun_links(parties: Parties) -> pl.DataFrame:
 def title_links(parties: Parties) -> pl.DataFrame:
     tree, language = parties.tree, parties.tree.language
     people = np.flatnonzero(parties.typed(*PEOPLE))
-    title = people - tree.get("token", people).to_numpy() + parties.entities["start"].gather(people).to_numpy()
+    title = parties.before_name(people)
     people, title = (
         own[(tree.kind("person") | tree.lemma.among(language.offices))[title] & ~tree.starts[title + 1]]
         for own in (people, title)
     )
     # The owner's name ends before the title and its other words: "Acme chief executive A", "Acme's chairman A".
     modifier = tree.having(R.NAME, R.ADJECTIVE) | tree.xpos.among("POS HYPH")
-    owner = tree.previous(parties.types.is_not_null().to_numpy() | ~modifier | np.roll(tree.starts, -1))[title]
-    own = parties.tagged[owner] & ~np.roll(tree.starts, -1)[owner] & (title - owner <= MAX_DATE)
+    owner = tree.previous(parties.types.is_not_null().to_numpy() | ~modifier | tree.ends)[title]
+    own = parties.tagged[owner] & ~tree.ends[owner] & (title - owner <= MAX_DATE)
     own &= tree.having(R.NAME, R.ADJECTIVE, R.POSSESSOR, R.OTHER)[owner] & bool(language.name_links)
     # "Rear Admiral Sir A" and "Group Captain A" name no owner.
     rank = tree.kind("person") | (parties.common & ~np.roll(tree.having(R.NAME, R.ADJECTIVE), 1))
@@ -118,7 +117,7 @@ def addresses(parties: Parties) -> tuple[Tokens, Tokens]:
     """Each place, and the one after it in "Paris, Texas". Not so in "Paris, Rome and Oslo"."""
     tree, place, commas = parties.tree, parties.typed(*PLACES), parties.tree.form.among(",")
     outer = np.flatnonzero(place)
-    comma = outer - tree.get("token", outer).to_numpy() + parties.entities["start"].gather(outer).to_numpy()
+    comma = parties.before_name(outer)
     inner = (comma - 1).clip(0)
     end = tree.following(~(commas | parties.tagged | tree.having(R.NAME) | tree.upos.among("DET ADJ PROPN")))
     last = tree.following(~tree.upos.among("DET ADJ"))[end]
@@ -131,10 +130,15 @@ def addresses(parties: Parties) -> tuple[Tokens, Tokens]:
     return inner[within], outer[within]
 
 
+def last_brackets(tree: Tree) -> Tokens:
+    """The nearest round bracket before each token, or else the end of the sentence before."""
+    return tree.previous(tree.form.among("( )") | tree.ends)
+
+
 def life_dates(tree: Tree, entities: pl.DataFrame) -> tuple[Tokens, Tokens, Tokens]:
     """Each person whose name is followed by two dates in brackets, and the last tokens of those: the years."""
     year, dash = tree.form.matches(r"^\d{3,4}$"), tree.form.among("– — - --")
-    bracket = tree.previous(tree.form.among("( )") | np.roll(tree.starts, -1))
+    bracket = last_brackets(tree)
     dashes = np.flatnonzero(
         dash & np.roll(year, 1) & tree.form.among("(")[bracket] & (tree.index - bracket <= MAX_BRACKET)
     )

@@ -23,6 +23,11 @@ SHORT_NAME = pl.when(pl.col("name").is_not_null(), pl.col("argument_class").is_i
 )
 
 
+def local_id(word: pl.Expr, shift: int = 0) -> pl.Expr:
+    """The id of an entity whose mention is at a row's `sentence` and `token`. It ends in a `LOCAL_ID`."""
+    return pl.format("{}#{}.{}", word, pl.col("sentence") + shift, "token")
+
+
 def event_rows(arguments: Arguments) -> pl.DataFrame:
     tree, clauses, words = arguments.tree, arguments.clauses, arguments.words
     links = arguments.links()

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.arguments import CLAUSE, COMPLEMENT, OBJECT, OBLIQUE, RECIPIENT, SUBJECT, Arguments
-from caseframe.annotation.attributes import MAX_ADDRESS, NATIONALITIES, addresses, attribute_links
+from caseframe.annotation.attributes import MAX_ADDRESS, NATIONALITIES, addresses, attribute_links, last_brackets
 from caseframe.annotation.circumstances import with_circumstances
 from caseframe.annotation.events import HAPPENED
 from caseframe.annotation.parties import EVENT, NEGATED, Parties, phrase
@@ -31,7 +31,7 @@ def find_links(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
     links = pl.concat(found, how="vertical_relaxed").filter(pl.col("head") != pl.col("tail"))
     links, tree = with_wider_places(links, parties), parties.tree
     # What stands in brackets leads to nothing after them.
-    bracket = tree.previous(tree.form.among("( )") | np.roll(tree.starts, -1))
+    bracket = last_brackets(tree)
     head, tail = links.select("head", "tail").to_numpy().T
     links = links.filter(~tree.form.among("(")[bracket[head]] | (bracket[tail] <= bracket[head]))
     links = links.filter(~parties.typed(*NATIONALITIES, "LANGUAGE")[links["head"].to_numpy()])

@@ -13,7 +13,7 @@ import polars as pl
 
 from caseframe.annotation.arguments import Arguments
 from caseframe.annotation.attributes import PEOPLE, with_life_dates
-from caseframe.annotation.events import HAPPENED
+from caseframe.annotation.events import HAPPENED, local_id
 from caseframe.annotation.links import find_links
 from caseframe.annotation.mentions import entity_at, mentions_at
 from caseframe.annotation.parties import DATES, NUMBERS
@@ -74,7 +74,7 @@ def with_entities(pairs: pl.DataFrame, mentions: pl.DataFrame, shift: int) -> pl
     known &= ~(tag.is_in(PEOPLE) & name.str.starts_with(tagged + " of ")).fill_null(False)
     known &= ~pl.col("type").is_in([*NUMBERS, *DATES]).fill_null(False)
     surname = tag.is_in(PEOPLE) & ~tagged.str.contains(" ")
-    own = pl.when(surname).then(pl.format("{}#{}.{}", tagged, pl.col("sentence") + shift, "token")).otherwise(tagged)
+    own = pl.when(surname).then(local_id(tagged, shift)).otherwise(tagged)
     certainty = pl.repeat(1.0, pairs.height, eager=True)
     for side in SIDES:
         found = mentions_at(

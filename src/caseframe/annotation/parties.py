@@ -16,6 +16,7 @@ from caseframe.syntax.tree import Mask, Tokens, follow
 AMOUNTS = ["PERCENT", "QUANTITY", "MONEY"]
 NUMBERS = [*AMOUNTS, "CARDINAL", "ORDINAL", "TIME"]
 DATES = ["DATE"]
+PLACES = ("GPE", "LOC")
 # In a longer list of subjects or objects, the later ones are left out: lists multiply.
 MAX_IN_SLOT = 10
 MAX_APPOSITIONS = 2
@@ -61,6 +62,7 @@ class Parties:
         stance = pl.Series(STANCES).gather(arguments.stance[verbs])
         links = links.with_columns(stance=stance, negated=pl.col("excluded") | pl.Series(arguments.negated[verbs]))
         self.links = links.filter(pl.int_range(pl.len()).over("predicate", "slot") < MAX_IN_SLOT)
+        self.apposed = self.find_apposed()
         self.named = self.named_nouns()
         self.referent = self.named.copy()
         self.described = self.find_described()
@@ -74,10 +76,14 @@ class Parties:
     def typed(self, *types: str) -> Mask:
         return self.types.is_in(types).fill_null(False).to_numpy()
 
+    def before_name(self, names: Tokens) -> Tokens:
+        """The token before the first word of each tagged name."""
+        return names - self.tree.get("token", names).to_numpy() + self.entities["start"].gather(names).to_numpy()
+
     def word(self, tokens: pl.Series | Tokens) -> pl.Series:
         return self.arguments.words.spelt.gather(tokens).str.to_lowercase()
 
-    def apposed(self) -> Mask:
+    def find_apposed(self) -> Mask:
         """A parser gives a list of phrases, such as those that open a speech, as a row of appositions."""
         tree = self.tree
         apposed = tree.having(R.APPOSITION) & ~self.arguments.clauses.rejected
@@ -87,12 +93,12 @@ class Parties:
     def named_nouns(self) -> Tokens:
         """A noun stands for its name in "the poet Keats", "the city of Leeds" and "its Bolt division"."""
         tree, language = self.tree, self.tree.language
-        called = tree.lemma.among(language.reference.places)[tree.head] & self.typed("GPE", "LOC")
+        called = tree.lemma.among(language.reference.places)[tree.head] & self.typed(*PLACES)
         called &= tree.lemma.among(language.name_links)[tree.preposition]
         called |= (
             tree.lemma.among(language.divisions)[tree.head] & tree.having(R.NAME, R.OTHER) & (tree.index < tree.head)
         )
-        name = tree.first_child((self.apposed() | called) & self.name)
+        name = tree.first_child((self.apposed | called) & self.name)
         return follow(np.where(self.noun & (name != tree.none), name, tree.index))
 
     def leaders(self) -> pl.DataFrame:
@@ -140,10 +146,10 @@ class Parties:
         said = heads.join(said, on=EVENT).select("head", noun="argument", stance="stance", negated=NEGATED)
         listed = tree.climb(tree.having(R.CONJUNCT) & titled & titled[tree.head])
         after = np.flatnonzero(
-            (self.apposed() & self.name[tree.head] & (self.plural <= self.plural[tree.head]))[listed] & titled
+            (self.apposed & self.name[tree.head] & (self.plural <= self.plural[tree.head]))[listed] & titled
         )
         # In "born in Wales, the son of B", the son is no place.
-        after = after[~(tree.kind("person")[after] & self.typed("GPE", "LOC")[tree.head[listed[after]]])]
+        after = after[~(tree.kind("person")[after] & self.typed(*PLACES)[tree.head[listed[after]]])]
         before = np.flatnonzero(self.noun & (self.named != tree.index) & titled)
         apposed = {"head": np.append(tree.head[listed[after]], self.referent[before]), "noun": np.append(after, before)}
         return pl.concat([said, pl.DataFrame(apposed).with_columns(stance=pl.lit(STANCES[STATED]), negated=False)])

@@ -95,6 +95,7 @@ class Tree:
         self.upos, self.xpos, self.feats = (Column(tokens[name]) for name in ("upos", "xpos", "feats"))
         self.lemma, self.form = (Column(tokens[name], lower=True) for name in ("lemma", "form"))
         self.starts = np.append(tokens["token"].to_numpy() == 1, True)
+        self.ends = np.roll(self.starts, -1)
         self.is_automatic = scheme is SPACY_ENGLISH and language.lexicon
         self.caused, self.not_modal = np.zeros((2, self.none + 1), bool)
         self.verb = self.upos.among(VERBS)

@@ -20,6 +20,7 @@ import polars as pl
 
 from caseframe.annotation.arguments import Arguments
 from caseframe.annotation.coreference.spelling import COURTESIES
+from caseframe.annotation.stance import STATED
 from caseframe.io import lexicon
 from caseframe.syntax.schemes import Relation as R
 from caseframe.syntax.tree import Mask, Tokens
@@ -67,7 +68,7 @@ class ReferenceCues:
         )
         self.verb = tree.climb(~arguments.clauses.predicate & (tree.head != tree.none))
         self.verb[self.raised] = self.verb[tree.head[tree.head[self.raised]]]
-        before, after = np.roll(tree.upos.among("PUNCT") | np.roll(tree.starts, -1), 1), tree.form.among(", . ! ? ; —")
+        before, after = np.roll(tree.upos.among("PUNCT") | tree.ends, 1), tree.form.among(", . ! ? ; —")
         self.set_off = before[arguments.first] & np.roll(after, -1)[arguments.last]
         self.vocative = self.quoted & self.set_off & self.name & ~self.listed & (tree.preposition == tree.none)
         self.vocative &= ~tree.having(R.SUBJECT, R.PASSIVE_SUBJECT) & ~(
@@ -179,7 +180,7 @@ class ReferenceCues:
         titled = tree.having(R.OTHER, R.NAME) & (head == tree.index - 1) & (not tree.language.lexicon)  # "Herr Müller"
         named = tree.first_child((apposed | titled) & self.name)
         # "Keats was a poet" and "she became queen", but not "Keats was no poet" or "he may be a spy".
-        linking = tree.lemma.among(tree.language.copulas) & (arguments.stance == 0) & ~arguments.negated
+        linking = tree.lemma.among(tree.language.copulas) & (arguments.stance == STATED) & ~arguments.negated
         said = tree.having(R.COMPLEMENT) & linking[head] & ~tree.cleft[head] & ~self.plural & ~self.listed[subject]
         called = tree.first_child(said & self.name & ~self.listed)[head]
         bracketed = np.roll(tree.form.among("( < :"), 1) & np.roll(tree.form.among(") > ;"), -1)

@@ -14,6 +14,7 @@ from caseframe.annotation.coreference.chains import resolve_anaphors
 from caseframe.annotation.coreference.cues import CUE_TYPES
 from caseframe.annotation.coreference.discourse import SURELY_A_PERSON, Discourse
 from caseframe.annotation.coreference.ranking import Ranking, fitted_weights
+from caseframe.annotation.events import local_id
 from caseframe.io.sentences import schema
 
 READ = ["source", "document", "sentence", "token", "text", "class", "word", "nested", "tag", "alias", *CUE_TYPES]
@@ -53,7 +54,7 @@ def find_entities(mentions: pl.DataFrame, weights: Mapping[str, float] | None = 
 
     tags = mentions.select("tag", root=root).filter(ranking.name).drop_nulls().group_by("root", "tag").len()
     tags = tags.sort("len", "tag").unique("root", keep="last")
-    local = pl.format("{}#{}.{}", pl.coalesce("short", "word"), "sentence", "token")
+    local = local_id(pl.coalesce("short", "word"))
     table = table.join(tags, on="root", how="left", maintain_order="left").select(
         entity=pl.when("shared").then("short").otherwise(local),
         name="name",

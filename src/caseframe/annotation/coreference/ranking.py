@@ -98,11 +98,12 @@ class Ranking:
         agrees = np.einsum("ic,ijc->ij", self.accepts[self.anaphors], self.classes[j])
         quotation = table["quotation"].to_numpy()
         place = np.cumsum(~d.kind("tagged"), dtype=np.float32)
-        alike = (quoted[i] == quoted[j]) & self.valid
+        rivals = ((quoted[i] == quoted[j]) & self.valid).cumsum(1, dtype=np.float32)
+        apart = np.log1p(self.distance.clip(0).astype(np.float32))
         yield "log agreement", np.log(agrees.clip(MIN_AGREEMENT, 1))
-        yield "log sentences between", np.log1p(self.distance.clip(0).astype(np.float32))
+        yield "log sentences between", apart
         yield "log mentions between", np.log(np.abs(place[i] - place[j]).clip(1))
-        yield "log rivals between", np.log(alike.cumsum(1, dtype=np.float32).clip(1))
+        yield "log rivals between", np.log(rivals.clip(1))
         yield "in the sentence", self.distance == 0
         yield "in the sentence before", self.distance == 1
         yield "association with the verb", associations(table, self.anaphors, j) * self.impersonal[i]
@@ -121,7 +122,7 @@ class Ranking:
             "subject before an embedded one",
             (subject & table["embedded"].to_numpy())[i] & subject[j] & (self.distance == 0),
         )
-        yield "just before a possessive", possessor[i] & (alike.cumsum(1) == 1) & (self.distance == 0)
+        yield "just before a possessive", possessor[i] & (rivals == 1) & (self.distance == 0)
         yield "in a list", table["listed"].to_numpy()[j] & (self.accepts[i, agreement.PLURAL] == 0)
         yield "both subjects", subject[i] & subject[j]
         yield "both objects", d.function("object", "oblique")[i] & d.function("object", "oblique")[j]
@@ -139,7 +140,7 @@ class Ranking:
         yield "same noun and owner", possessed[i] & same & (owner[i] == owner[j])
         yield "name, for a noun", self.descriptive[i] & self.name[j]
         yield "another noun", self.descriptive[i] & ~same & d.kind(*NOUNS)[j]
-        yield "sentences between, for a noun", self.descriptive[i] * np.log1p(self.distance.clip(0).astype(np.float32))
+        yield "sentences between, for a noun", self.descriptive[i] * apart
 
     def features_of_none(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each is (anaphors,)."""
