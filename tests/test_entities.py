@@ -29,6 +29,16 @@ CASES = [
     "[1 Sir William Lucas] called on [2 Mr. William Collins]. [1 Sir William] stayed late.",
     "In May, [1 Kemp] was born to [2 Paul Kemp]. [2 Paul Kemp] was a smith. All knew [2 Paul Kemp].",
     "[1 Kemp] wins\n\n[1 Paul Kemp] won the race.",
+    "[1 Captain Harville] came in with [1 Captains Harville] and [2 Wentworth].",
+    "[1 Sir Walter Elliot] sat down. [2 William Walter Elliot] rode off.",
+    "[1 Mary] sang. [1 Mary] sewed. [1 Mary] wept. Then [2 Mary Grierson] called. [1 Mary] slept.",
+    "[1 Charles Musgrove] shot. [1 Charles] ate. [1 Charles] sang. [1 Charles] rode. [2 Charles Hayter] read. "
+    "[2 Charles Hayter] prayed. [1 Charles] slept. [1 Charles] woke.",
+    "[1 Paul Morel] drew. [1 Paul] ate. [1 Paul] sang. [1 Paul] ran. [2 Morel] drank. "
+    "[2 Morel] swore. [2 Morel] slept.",
+    "[1 General Shaw] died. [2 Mrs. Shaw] wept. Ann wrote to her aunt [2 Shaw].",
+    "[1 Emma Woodhouse] drew. [1 Emma] ate. [1 Emma] sang. [1 Emma] ran. [1 Miss Woodhouse] drank. "
+    "[1 Miss Woodhouse] smiled. [1 Miss Woodhouse] slept.",
     "The [1 King of England] left [2 England].",
     "[1 General Shaw] died, and [2 Mrs. Shaw] moved away.",
     "[1 Tarn Industries Inc] (NYSE: [1 TRN]) grew. [1 Tarn] hired staff, and analysts liked [1 TRN].",
@@ -93,6 +103,24 @@ def test_an_entity_has_its_fullest_name_and_a_type(found):
         ("Fitzwilliam Darcy", "PERSON")
     }
     assert found.filter(text="The company").select("name", "type").rows() == [("Halden Foods Corp", "ORG")]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Mrs Smith sewed. Dear Mrs Smith wept.", "Mrs Smith"),
+        ("Captains Harville and Wentworth came. Captain Harville sat.", "Captain Harville"),
+        ("Mr. Collins wrote it. It was signed by WILLIAM COLLINS.", "William Collins"),
+        ("Mr. Wemmick sat down. " * 40 + "Mithter Wemmick sat down.", "Mr. Wemmick"),
+        ("Vladimir Wemmick sat down. " + "Mr. Wemmick sat down. " * 40, "Vladimir Wemmick"),
+        ("Entreating Herbert to stay, I left.", "Herbert"),
+        ("Margaret sat down. " * 40 + "Miss Margaret sat down.", "Margaret"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_stray_spelling_names_nobody(text, name, needs_parser):
+    needs_parser("en")
+    assert annotate_text(text, Reading()).mentions.filter(kind="name")["name"][0] == name
 
 
 def test_offsets_count_the_text_as_it_was_given(tmp_path, needs_parser):

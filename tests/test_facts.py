@@ -34,6 +34,10 @@ LINKS = {
         ("John Keats", "die in", "23 February 1821"),
     ],
     "They toured Paris, Rome and Oslo.": [],
+    "In Yemen, Somalia, Iraq, Mali, we have to keep working.": [],
+    '"We are free here in England, Monsieur."': [],
+    '"My dear Mrs Smith, Mr Elliot\'s wife has not been dead a year."': [],
+    "Mr. Weston, his son, Emma, and Harriet remained.": [],
     "We seek peace in the Middle East, Central America, and southern Africa.": [],
     "Mr. Speaker, Mr. President, my colleagues in the Congress, my fellow Americans:": [],
     "He left the Canadian province of Alberta.": [("Alberta", "be", "Canadian")],
@@ -69,6 +73,26 @@ def test_pairs_come_from_pronouns_nouns_and_appositions(pairs, text):
 def test_a_pair_keeps_its_stance(pairs, words):
     table = pairs(f"Acme Corp {words} Bolt Inc for cash.")
     assert table.select("head", "link", "tail", "stance").rows() == [(*BOUGHT, STANCES[words])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"But, Charles, tell Captain Wentworth."',
+        '"I am sure Lady Russell would like Tom Ray."',
+        "Tom Ray had talked of going to Plymouth.",
+        "Ann Lee felt certain of meeting Tom Ray.",
+    ],
+)
+def test_commands_guesses_and_plans_are_not_stated(pairs, text):
+    assert "stated" not in pairs(text)["stance"]
+
+
+def test_a_doubtful_pronoun_makes_no_fact(pairs):
+    relations = caseframe.load().relations
+    found = pairs("Ann Lee came home. She married Tom Ray.")
+    sure, doubtful = (relations.by_patterns(found.with_columns(certainty=pl.lit(p))) for p in (0.9, 0.6))
+    assert (sure["relation"].count(), doubtful["relation"].count()) == (1, 0)
 
 
 def test_a_pair_has_its_circumstances(pairs):

@@ -100,6 +100,9 @@ def name_links(parties: Parties) -> pl.DataFrame:
         parties.name[parties.referent] & parties.name[tree.head] & ~tree.having(R.CONJUNCT) & (tree.index > tree.head)
     )
     placing = tree.lemma.among(language.locatives)[tree.preposition] & ~parties.typed(*PEOPLE)[tree.head]
+    # "Bank of England" is one name, whatever the tagger says.
+    names = parties.arguments.words.names
+    under &= (names != names[tree.head]) | parties.typed(*PEOPLE)[tree.head]
     tails = np.flatnonzero(under & (placing | tree.lemma.among(language.belonging)[tree.preposition]))
     phrases = table(
         tree.head[tails], parties.referent[tails], parties.arguments.words.prepositions(tree.preposition[tails]), None
@@ -115,7 +118,7 @@ def name_links(parties: Parties) -> pl.DataFrame:
 
 def addresses(parties: Parties) -> tuple[Tokens, Tokens]:
     """Each place, and the one after it in "Paris, Texas". Not so in "Paris, Rome and Oslo"."""
-    tree, place, commas = parties.tree, parties.typed(*PLACES), parties.tree.form.among(",")
+    tree, place, commas = parties.tree, parties.typed(*PLACES) & parties.name, parties.tree.form.among(",")
     outer = np.flatnonzero(place)
     comma = parties.before_name(outer)
     inner = (comma - 1).clip(0)
@@ -123,7 +126,10 @@ def addresses(parties: Parties) -> tuple[Tokens, Tokens]:
     last = tree.following(~tree.upos.among("DET ADJ"))[end]
     listed = tree.having(R.COORDINATOR)[end] & tree.upos.among("PROPN")[last]
     listed |= tree.having(R.COORDINATOR)[end] & commas[end - 1] & tree.having(R.CONJUNCT)
-    listed |= np.bincount(end, place)[end] > MAX_ADDRESS
+    listed |= (
+        np.bincount(end, place | (tree.upos.among("PROPN") & np.roll(commas, 1) & np.roll(commas, -1)))[end]
+        > MAX_ADDRESS
+    )
     within = commas[comma] & (place | parties.typed("FAC", "ORG"))[inner] & ~listed[outer]
     within &= ~tree.starts[comma + 1] & tree.having(R.APPOSITION, R.CONJUNCT, R.OBLIQUE, R.OTHER)[outer]
     within &= tree.upos.among("PUNCT ADP CCONJ VERB AUX")[outer + 1] | tree.starts[outer + 1]

@@ -21,7 +21,7 @@ from caseframe.syntax.languages import Language
 from caseframe.syntax.recognition import recognise_language
 
 # A corpus of another version is annotated again from its tokens as it is read. One of format 1 has none.
-VERSION = 3
+VERSION = 4
 # What a corpus of any version has.
 FIRST_TABLES = ("sentences", "tokens", "events")
 CHUNKS_FOR_LANGUAGE = 16

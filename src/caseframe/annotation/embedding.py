@@ -88,6 +88,7 @@ def governor_rules(cues: Cues, to_infinitive: Mask) -> Rules:
         (implied, SHARED),
         (under(words.requesting) & clauses.predicate[head] & ~reported & (to_infinitive | ~cues.past), REQUESTED),
         (under(words.wishing) & ~(tensed & under(words.concluding)), INTENDED),
+        (cues.gerund & ~clauses.past & prepositional & under(words.pondering), POSSIBLE),
         (under(words.doubting) | coming | (to_infinitive & under(words.reporting)), POSSIBLE),
     ]
 

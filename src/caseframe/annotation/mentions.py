@@ -18,6 +18,7 @@ import polars as pl
 
 from caseframe.annotation.arguments import Arguments
 from caseframe.annotation.coreference.cues import CUE_TYPES, ReferenceCues
+from caseframe.annotation.coreference.spelling import PARTS
 from caseframe.annotation.phrases import name_edges, spell_phrases
 from caseframe.io.opennre import SIDES
 from caseframe.io.quoting import SPACE
@@ -47,13 +48,17 @@ def mention_rows(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
     rows = np.flatnonzero(referring | entity["name"].is_not_null().to_numpy())
     edges = zip(name_edges(words.names), (arguments.first, arguments.last), strict=True)
     first, last = (np.where(cues.noun[rows], phrase[rows], name[rows]) for name, phrase in edges)
+    elder = np.flatnonzero(cues.name[rows] & tree.form.among(" ".join(PARTS["elders"]))[first - 1])
+    elder = elder[~np.isin(rows[elder], words.aliased.to_numpy())]
+    spelt = words.spelt.gather(rows)
+    spelt = spelt.scatter(elder, words.forms.gather(first[elder] - 1).str.to_titlecase() + " " + spelt.gather(elder))
     return tree.tokens.select("sentence", "token", pl.col("upos").alias("class"))[rows].with_columns(
         *entity.select(tag="type", tagged="name")[rows],
         **cues.columns(rows, referring),
         start=tree.get("start", first),
         end=tree.get("end", last),
         text=spell_phrases(tree, first, last),
-        word=words.spelt.gather(rows),
+        word=spelt,
         compound=normalised(compounds.gather(rows)),
         nested=heads[rows] != rows,
         parent=np.append(tree.tokens["token"].to_numpy(), 0)[tree.head[rows]],

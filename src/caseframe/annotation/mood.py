@@ -47,7 +47,7 @@ def commands(cues: Cues, main: Tokens, free: Mask) -> Mask:
     # The tagger takes "Took it back" for a command too.
     forms, lemmas = (tree.get(name, np.flatnonzero(found)).str.to_lowercase() for name in ("form", "lemma"))
     found[found] = (forms == lemmas).to_numpy()
-    return found | tree.feats.matches("Mood=Imp")
+    return found | tree.commanded | tree.feats.matches("Mood=Imp")
 
 
 def modals(cues: Cues) -> Mask:
@@ -60,4 +60,6 @@ def modals(cues: Cues) -> Mask:
     alone = cues.copula & tree.lemma.among(tree.language.modals)
     perceived = tree.lemma.among(words.ability)[clauses.modal] & tree.lemma.among(words.perceiving) & clauses.infinitive
     liked = tree.lemma.among(words.politeness)[clauses.modal] & tree.lemma.among(words.liking)
+    # "She would like him" is a guess, and "I would like tea" a wish.
+    liked &= ~tree.parents(tree.having(R.OBJECT) & tree.animate) | tree.governs(R.OPEN_CLAUSE)
     return (cues.modal | helped | inflected | alone) & ~perceived & ~liked

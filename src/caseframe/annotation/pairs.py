@@ -69,9 +69,11 @@ def with_given(found: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
 def with_entities(pairs: pl.DataFrame, mentions: pl.DataFrame, shift: int) -> pl.DataFrame:
     """The tagger's name stands where it is more than the tree's, as in *The Lord of the Rings*."""
     name, tagged, tag = map(pl.col, ("name", "tagged", "tag"))
-    inside = pl.col("text").str.contains(tagged, literal=True) | tagged.str.contains(r'[(;"“”]')
+    inside = pl.col("text").str.contains(tagged, literal=True) | tagged.str.contains(r'[(;"“”]|,$')
+    inside |= (pl.col("type").is_in(PEOPLE) | tag.is_in(PEOPLE)) & tagged.str.contains(" and ")
     known = name.is_not_null() & (tagged.is_null() | pl.col("alias") | inside)
     known &= ~(tag.is_in(PEOPLE) & name.str.starts_with(tagged + " of ")).fill_null(False)
+    known &= pl.col("alias") | ~name.str.contains(r"^\p{Ll}+$")  # The tagger's slip
     known &= ~pl.col("type").is_in([*NUMBERS, *DATES]).fill_null(False)
     surname = tag.is_in(PEOPLE) & ~tagged.str.contains(" ")
     own = pl.when(surname).then(local_id(tagged, shift)).otherwise(tagged)

@@ -49,7 +49,9 @@ class Parties:
         missed &= ~self.common | tree.governs(R.NAME)
         fragment = r"^[\p{Ll}\W]+$|^[JS]r\.?$| (?:in|of|and|the)$"
         self.tagged &= ~entities["name"].str.contains(fragment).fill_null(False).to_numpy()
+        missed &= ~tree.form.matches(r"[^\w.]$")
         self.name = (self.tagged | missed) & ~tree.upos.among("ADJ ADV") & ~tree.form.among(tree.language.eras)
+        self.name &= ~cues.nameless
         self.noun = tree.upos.among("NOUN") & self.types.is_null().to_numpy()
         known = cues.kinds(tree.index).is_in(["pronoun", "general", "definite", "possessed"]).to_numpy()
         self.party = self.name | (known & self.types.is_null().to_numpy() & ~(self.noun & cues.plural))
@@ -88,6 +90,9 @@ class Parties:
         tree = self.tree
         apposed = tree.having(R.APPOSITION) & ~self.arguments.clauses.rejected
         first = tree.climb(apposed)
+        # "Mr. Weston, his son, Emma, and Harriet".
+        listed = apposed & self.after_comma & self.name & (apposed & self.name[tree.head])[tree.head]
+        apposed &= ~(listed | tree.parents(listed))
         return apposed & (np.bincount(first, apposed & self.after_comma)[first] <= MAX_APPOSITIONS)
 
     def named_nouns(self) -> Tokens:

@@ -15,8 +15,10 @@ MIN_TRANSITIVITY_IN_PROSE = 0.9
 def repair(tree: Tree) -> None:
     """These are for spaCy's English. A treebank's trees are taken as they are."""
     if tree.is_automatic:
-        for mend in (contracted_perfects, inverted_speakers, headline_passives, passive_questions, provisos, clefts):
+        for mend in (contracted_perfects, inverted_speakers, vocatives, headline_passives, passive_questions):
             mend(tree)
+        provisos(tree)
+        clefts(tree)
 
 
 def contracted_perfects(tree: Tree) -> None:
@@ -47,6 +49,20 @@ def inverted_speakers(tree: Tree) -> None:
     tree.relation[tree.having(*SUBJECTS) & verbs[tree.head] & (tree.index < tree.head)] = R.OTHER
     tree.relation[speaker[verbs]] = R.SUBJECT
     tree.relation[verbs] = R.PARATAXIS
+
+
+def vocatives(tree: Tree) -> None:
+    """In *Charles, tell Ann* and *My dear Mrs Smith, his wife has left*, the name is no subject."""
+    name = tree.xpos.among("NNP") & tree.having(*SUBJECTS) & np.roll(tree.form.among(","), -1)
+    bare = tree.xpos.among("VB VBP") & ~tree.governs(*AUXILIARIES) & ~tree.upos.among("AUX")
+    told = name & bare[tree.head] & (tree.head == tree.following(~tree.upos.among("PUNCT ADV INTJ")))
+    tree.relation[told] = R.OTHER
+    tree.commanded |= tree.parents(told)
+    dear = name & tree.parents(tree.form.among(tree.language.endearments))
+    apposed = tree.first_child(tree.having(R.APPOSITION) & dear[tree.head])
+    names = np.flatnonzero(apposed != tree.none)
+    tree.head[apposed[names]], tree.relation[apposed[names]] = tree.head[names], tree.relation[names]
+    tree.relation[names] = R.OTHER
 
 
 def headline_passives(tree: Tree) -> None:

@@ -18,6 +18,7 @@ class StanceWords:
     support: the auxiliary whose infinitive happens. future: the verb of *going to*.
     ability, perceiving: as in *could see*, which happened. politeness, liking: as in *would like*, which is so now.
     obliging: as in *has to*. using: as in *used for*. failing: negated, they say that it did happen.
+    pondering: they leave a gerund open, as in *talked of going*, though they may vouch for a finite clause.
     concluding: wishing verbs that only report a finite clause.
     implicatives: it happens just if they do (Karttunen 1971). factives: it happens even if they don't.
     gerund_factives: the same, for a gerund. confirming: as implicatives, for a finite clause.
@@ -43,6 +44,7 @@ class StanceWords:
     confirming: str = ""
     reporting: str = ""
     doubting: str = ""
+    pondering: str = ""
     denying: str = ""
     preventing: str = ""
     wishing: str = ""
@@ -75,7 +77,7 @@ class ReferenceWords:
     definite: determiners of what is known. another: adjectives of what is not, as in *the other man*.
     people, organisations, places: nouns so general that any such name may be meant: *the girl*, *the company*.
     impersonal: verbs whose *it* is nothing. inside: prepositions that take a place, and seldom a person.
-    months: they are names only in some places.
+    months: they are names only in some places. interjections: a tagger takes them for names.
     """
 
     masculine: str = ""
@@ -94,6 +96,7 @@ class ReferenceWords:
     impersonal: str = ""
     inside: str = ""
     months: str = ""
+    interjections: str = ""
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,7 @@ class Language:
     small_clauses: verbs such as that of *let me know*. control_nouns: nouns such as that of *her plan to leave*.
     committing: verbs whose subject owns such a noun, as in *signed an agreement to buy*.
     judging, reasons: the object does the gerund, as in *jailed him for forging*. directing: so it does with any verb.
+    endearments: adjectives before the name of someone who is spoken to.
     addressing: verbs whose object, beside a clause, is who is told. telling: those whose person is, even alone.
     intransitives: verbs that do not share the next verb's object, as in *came and saw the city*.
     circumstances: nouns of time, place and manner, which are no agent and no missing object.
@@ -182,6 +186,7 @@ class Language:
     control_nouns: str = ""
     committing: str = ""
     judging: str = ""
+    endearments: str = ""
     reasons: str = ""
     directing: str = ""
     addressing: str = ""

@@ -83,6 +83,7 @@ class Tree:
     """is_automatic: whether spaCy's English parser made it, whose usual mistakes are known.
 
     cleft: the *be* of *it was*. caused: the verb under a causative. not_modal: *'d* for *had*.
+    commanded: a verb that follows the name of whoever is to do it.
     transitivity, kind, animate: what the lexicon says of each word.
     """
 
@@ -97,7 +98,7 @@ class Tree:
         self.starts = np.append(tokens["token"].to_numpy() == 1, True)
         self.ends = np.roll(self.starts, -1)
         self.is_automatic = scheme is SPACY_ENGLISH and language.lexicon
-        self.caused, self.not_modal = np.zeros((2, self.none + 1), bool)
+        self.caused, self.not_modal, self.commanded = np.zeros((3, self.none + 1), bool)
         self.verb = self.upos.among(VERBS)
         self.relation = self.read_labels(scheme)
         self.promote(R.UNDER_PREPOSITION, R.PREPOSITION)

@@ -78,7 +78,7 @@ def votes_of(mentions: pl.DataFrame, accepts: np.ndarray, document: np.ndarray, 
     nouns = np.flatnonzero(~name & name[same])
     np.add.at(votes, same[nouns], accepts[nouns] > 0.2)
     votes[(function == "place").to_numpy(), GROUP:PLURAL] += (0.3, 0.7, 0.4)
-    votes[(mentions["article"] & ~mentions["nested"]).to_numpy(), GROUP:PLURAL] += 0.4
+    votes[(mentions["article"] & ~mentions["nested"]).to_numpy(), GROUP:] += 0.4
     votes[function.is_in(["speaker", "vocative"]).to_numpy(), :GROUP] += 0.5
 
     # A subject has the next pronoun's vote, unless something that may be a person stands between.

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.coreference import agreement
-from caseframe.annotation.coreference.names import Bearer, Form, join_names
+from caseframe.annotation.coreference.names import MIN_FAMILIAR, Bearer, Form, join_names
 from caseframe.annotation.coreference.spelling import read_name
 from caseframe.syntax.tree import Tokens
 
@@ -32,20 +32,19 @@ class Bearers:
             placed=(pl.col("function") == "place").mean() > MIN_PLACED_SHARE,
             narrated=(pl.col("quotation") == 0).sum(),
             first=pl.col("row").first(),
+            settled=pl.col("row").get(MIN_FAMILIAR - 1, null_on_oob=True).fill_null(names.height),
             sentence=pl.col("sentence").first(),
             opens=pl.col("opens").first(),
             plural=(pl.col("referent") == "plural").all(),
         )
         self.rows, sizes = table["row"].explode().to_numpy(), table["size"].to_numpy()
         self.edges, texts = np.append(0, sizes.cumsum()), table["word"].to_list()
-        read, votes = list(map(read_name, texts)), np.add.reduceat(votes[self.rows], self.edges[:-1])
+        read, own_votes = list(map(read_name, texts)), np.add.reduceat(votes[self.rows], self.edges[:-1])
         priors = np.array(list(map(agreement.prior, read)))
         plural = table["plural"].to_numpy() & (priors[:, agreement.GROUP] < 1)
         priors[plural] = (priors[plural] + agreement.REFERENTS["plural"]) / 2
-        about = (
-            table[name].to_list() for name in ("size", "narrated", "alias", "placed", "first", "sentence", "opens")
-        )
-        forms = list(map(Form, itertools.count(), texts, read, agreement.posterior(priors, votes).tolist(), *about))
+        about = (table[name].to_list() for name in "size narrated alias placed first settled sentence opens".split())
+        forms = list(map(Form, itertools.count(), texts, read, agreement.posterior(priors, own_votes).tolist(), *about))
         borders = np.flatnonzero(np.diff(table["number"].to_numpy(), prepend=-1, append=-1)).tolist()
         self.bearers: list[Bearer] = []
         meant: dict[int, list[int]] = {}
@@ -60,8 +59,8 @@ class Bearers:
         titled = np.array([name.gender is not None for name in read])
         telling = np.array([bearer.forms[0].place for bearer in self.bearers])
         telling[of_form[titled]] = np.flatnonzero(titled)
-        votes[list(choices)], totals = 0, np.zeros((len(self.bearers), len(agreement.CLASSES)))
-        np.add.at(totals, of_form, votes)
+        totals = np.zeros((len(self.bearers), len(agreement.CLASSES)))
+        np.add.at(totals, self.of_mention, votes)
         self.classes = agreement.posterior(priors[telling], totals * ~titled[telling, None])
 
     def rows_of(self, form: int) -> Tokens:

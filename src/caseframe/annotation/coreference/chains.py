@@ -20,6 +20,8 @@ PROMINENCE = 0.15
 # What is left of an entity's probability where the sentence says that the anaphor is someone else.
 CONTRAINDEXED = 0.02
 MAX_SENTENCES_TO_SAME_NOUN = 20
+# The ranker is too sure of descriptions, and of pronouns in speech, which often mean someone who is not named nearby.
+DISCOUNT = 0.8
 
 Belief = dict[int, float]
 
@@ -94,4 +96,5 @@ def resolve_anaphors(ranking: Ranking, probabilities: np.ndarray) -> tuple[Token
             while chosen[best] != best:
                 best = chosen[best]
             chosen[row] = best
+    sureness[anaphors[(ranking.quoted | ranking.descriptive)[anaphors]]] *= DISCOUNT
     return follow(np.array(chosen)), sureness[anchor]

@@ -52,7 +52,9 @@ class ReferenceCues:
         number = tree.upos.among("NUM")
         dated = (tree.preposition != tree.none) | np.roll(number, 1) | np.roll(number, -1)
         self.name &= ~(tree.lemma.among(self.words.months) & dated & ~tree.governs(R.NAME))
-        self.name &= ~tree.form.among(" ".join(COURTESIES)) | tree.governs(R.NAME)  # "Yes, sir"
+        # "Nay, sir," said I.
+        self.nameless = tree.form.among(" ".join([*COURTESIES, self.words.interjections])) & ~tree.governs(R.NAME)
+        self.name &= ~self.nameless
         self.noun = tree.upos.among("NOUN")
         self.plural = tree.xpos.among("NNS NNPS") | tree.feats.matches(r"\bNumber=Plur")
         self.pronouns = self.find_pronouns()
@@ -71,9 +73,8 @@ class ReferenceCues:
         before, after = np.roll(tree.upos.among("PUNCT") | tree.ends, 1), tree.form.among(", . ! ? ; —")
         self.set_off = before[arguments.first] & np.roll(after, -1)[arguments.last]
         self.vocative = self.quoted & self.set_off & self.name & ~self.listed & (tree.preposition == tree.none)
-        self.vocative &= ~tree.having(R.SUBJECT, R.PASSIVE_SUBJECT) & ~(
-            tree.having(R.APPOSITION) & self.name[tree.head]
-        )
+        self.vocative &= ~tree.having(R.SUBJECT, R.PASSIVE_SUBJECT)
+        self.vocative &= ~(tree.having(R.APPOSITION) & self.name[tree.head])
 
     def find_pronouns(self) -> dict[str, Mask]:
         tree, sorts = self.tree, ("masculine", "feminine", "neuter", "plural", "speaker", "addressee")

@@ -24,7 +24,8 @@ MIN_PERSONHOOD = 0.5
 
 
 def name_bearers(discourse: Discourse) -> pl.DataFrame:
-    """The `root` row, `name`, `short` name and any sure `type` of each bearer of a name, and whether it is `shared`."""
+    """The `root` row, `name`, `short` name and any sure `type` of each bearer of a name, and whether it is `shared`,
+    or surely a `place`."""
     roots = np.fromiter(discourse.bearers, np.int64)
     forms = [bearer.fullest for bearer in discourse.bearers.values()]
     personhood = discourse.classes[roots, : agreement.GROUP].sum(1)
@@ -38,7 +39,8 @@ def name_bearers(discourse: Discourse) -> pl.DataFrame:
     table = pl.DataFrame(columns, {name: pl.String if name in ("name", "short") else pl.Boolean for name in columns})
     shared = pl.col("full") | (~pl.col("titled") & pl.Series(personhood < MIN_PERSONHOOD))
     kind = pl.when("firm").then(pl.lit("ORG")).when(pl.Series(personhood >= SURELY_A_PERSON)).then(pl.lit("PERSON"))
-    return table.select("name", "short", root=roots, type=kind, shared=shared)
+    place = discourse.classes[roots, agreement.PLACE] >= SURELY_A_PERSON
+    return table.select("name", "short", root=roots, type=kind, shared=shared, place=place)
 
 
 def find_entities(mentions: pl.DataFrame, weights: Mapping[str, float] | None = None) -> pl.DataFrame:
@@ -58,7 +60,8 @@ def find_entities(mentions: pl.DataFrame, weights: Mapping[str, float] | None = 
     table = table.join(tags, on="root", how="left", maintain_order="left").select(
         entity=pl.when("shared").then("short").otherwise(local),
         name="name",
-        type=pl.coalesce("type", "tag"),
+        # A tagger takes a place that it does not know for a person.
+        type=pl.coalesce("type", pl.when(pl.col("place"), tag="PERSON").then(pl.lit("GPE")), "tag"),
     )
     place = np.full(len(root), len(roots))
     place[roots] = np.arange(len(roots))

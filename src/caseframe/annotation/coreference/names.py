@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from caseframe.annotation.coreference.agreement import PLACE
-from caseframe.annotation.coreference.spelling import PARTS, Name, is_surname
+from caseframe.annotation.coreference.spelling import PARTS, Name, is_given, is_surname
+from caseframe.io.lexicon import is_common
 
 # A name is not of a gender that is less likely than this.
 MIN_GENDER = 0.25
@@ -14,11 +15,16 @@ MIN_PERSONHOOD = 0.05
 # A name that nothing is known of is less likely than this to be a person, or a place.
 MIN_USUAL = 0.55
 MIN_PREFIX = 3
-# A narrator who says both *Katharine* and *Mrs. Hilbery* this often, and not one far more, means two people.
-MIN_NARRATED, MIN_NARRATED_SHARE = 3, 0.25
+# How often a narrator must use a given name, and beside a bare or a titled surname, for those to be two people.
+MIN_NARRATED, MIN_NARRATED_SHARES = 3, (0.75, 0.25)
 # Beside one who is named far more often, a namesake does not get the bare name.
 MIN_NAMESAKE_SHARE = 0.1
 MAX_IN_PASSING = 2
+# A family that is named this often is a known one.
+MIN_FAMILY = 20
+MIN_SPELLING_SHARE = 0.03
+# A bare name that is used this often is what someone is usually called.
+MIN_FAMILIAR = 3
 MAX_COMPARED = 50
 COURTEOUS = PARTS["married"] | PARTS["unmarried"] | {"lady"}
 STATUSES = (PARTS["married"], PARTS["unmarried"], {"lady", "dame"}, {"sir", "lord"}, {"mr", "mister"})
@@ -29,7 +35,8 @@ class Form:
     """A name as it is spelt in one document, with its probability of each class. An `alias` is the user's own name.
 
     `narrated` counts its mentions outside quotations. One that is `placed` often follows *in*.
-    `first` is the row of its first mention, in `sentence`. One that `opens` its document may be in a headline.
+    `first` is the row of its first mention, in `sentence`. By the row `settled`, it has had `MIN_FAMILIAR` mentions.
+    One that `opens` its document may be in a headline.
     """
 
     place: int
@@ -41,6 +48,7 @@ class Form:
     alias: bool
     placed: bool
     first: int
+    settled: int
     sentence: int
     opens: bool
 
@@ -66,17 +74,42 @@ class Bearer:
         return sum(form.count for form in self.forms)
 
     @property
+    def first(self) -> int:
+        return min(form.first for form in self.forms)
+
+    @property
     def fullest(self) -> Form:
         def fullness(form: Form) -> tuple[int, ...]:
             name = form.name
-            return form.alias, len(name.words), name.legal or bool(name.titles), not name.full.isupper(), form.count
+            # A late, rare *Honest Jellyband* is no fuller than *Mr. Jellyband*, nor *Miss Ann* than *Ann*.
+            rare = form.count < MIN_SPELLING_SHARE * self.count and form.first > self.first and not name.is_firm
+            given = len(name.words) > 1 and is_given(name.words[0]) and not is_common(name.words[0])
+            size = 0 if rare and not given else len(name.words)
+            return form.alias, size, name.legal or bool(name.titles), not name.full.isupper(), form.count
 
         return max(self.forms, key=fullness) if len(self.forms) > 1 else self.forms[0]
 
     def is_relative(self, surname: Form) -> bool:
-        words, later = self.forms[0].name.words, all(form.first > surname.first for form in self.forms)
+        words, later = self.forms[0].name.words, self.first > surname.first
         passing = self.count <= MAX_IN_PASSING or min(form.sentence for form in self.forms) == surname.sentence
         return later and passing and len(words) > 1 and words[-1:] == surname.name.words
+
+    def is_stranger(self, given: Form, sharing: Mapping[str, list[Form]]) -> bool:
+        """Where *Mary* is well known, a *Mary King* who comes later is not she, unless the Kings are known as well."""
+        family = sum(form.count for form in sharing[self.forms[0].name.words[-1]])
+        return self.first > given.settled and family < min(MIN_FAMILY, given.count / 2)
+
+    def goes_by_given_name(self, surname: Form, sharing: Mapping[str, list[Form]]) -> bool:
+        """A narrator who often says *Paul* means another by *Morel*. *Emma* may be *Miss Woodhouse*, though.
+
+        It is a younger sister who is *Miss Jemima*, beside *Miss Pinkerton*.
+        """
+        name, given = surname.name, self.forms[0].name.words[:1]
+        if len(name.words) > 1 or name.words == given or surname.narrated < MIN_NARRATED:
+            return False
+        own = (form for form in sharing[given[0]] if form.name.words == given)
+        narrated = sum(form.narrated for form in own if name.titles & PARTS["unmarried"] <= form.name.titles)
+        return narrated >= max(MIN_NARRATED, MIN_NARRATED_SHARES[bool(name.titles)] * surname.narrated)
 
     def admits(self, form: Form) -> bool:
         """Whether the titles, genders and aliases allow it. *Mrs. Bennet* is neither *Miss* nor *Mr. Bennet*."""
@@ -124,7 +157,9 @@ def is_shortened(form: Form, longer: Form) -> bool:
         given = familiar and words[0] == whole[0] and (form.personhood > MIN_USUAL or bool(longer.name.titles))
         return words[0] == whole[-1] or given
     if (words == whole[: len(words)] and longer.is_personal and is_surname(whole[-1])) or (
-        words == whole[-len(words) :] and form.is_personal
+        words == whole[-len(words) :]
+        and form.is_personal
+        and not (name.titles - longer.name.titles) & PARTS["familiar"]
     ):
         return True
     middle = iter(whole[1:-1])
@@ -143,15 +178,7 @@ def likeliest(form: Form, bearers: list[Bearer], sharing: Mapping[str, list[Form
     `sharing` has the document's forms that start or end with each word.
     """
     name = form.name
-    if name.titles and len(name.words) == 1 and form.narrated >= MIN_NARRATED:
-        often = max(MIN_NARRATED, MIN_NARRATED_SHARE * form.narrated)
-
-        def is_another(given: str) -> bool:
-            return (
-                given != name.words[0] and sum(f.narrated for f in sharing[given] if f.name.words[0] == given) >= often
-            )
-
-        bearers = [bearer for bearer in bearers if not is_another(bearer.forms[0].name.words[0])]
+    bearers = [bearer for bearer in bearers if not bearer.goes_by_given_name(form, sharing)]
     if titled := [bearer for bearer in bearers if bearer.titles & name.titles]:
         bearers = titled
     elif name.titles & COURTEOUS and len(name.words) == 1:
@@ -163,12 +190,16 @@ def likeliest(form: Form, bearers: list[Bearer], sharing: Mapping[str, list[Form
         return bearers if len(bearers) == 1 else []
     # Where *Kemp* comes first, a *Paul Kemp* who is named in passing or in that sentence is a relative.
     bearers = [bearer for bearer in bearers if form.opens or not bearer.is_relative(form)]
+    bearers = [bearer for bearer in bearers if not bearer.is_stranger(form, sharing)]
     # A woman who is *Mrs.* or *Miss* is not called by her bare surname.
     courteous = [b for b in bearers if b.titles & COURTEOUS and b.forms[0].name.words[-1:] == name.words]
     unnamed = [bearer for bearer in courteous if len(bearer.forms[0].name.words) == 1 and form.classes[1] > 0.5]
     bearers = [bearer for bearer in bearers if bearer not in courteous] or unnamed
     most = max((bearer.count for bearer in bearers), default=0)
-    return [bearer for bearer in bearers if bearer.count >= MIN_NAMESAKE_SHARE * most]
+    bearers = [bearer for bearer in bearers if bearer.count >= MIN_NAMESAKE_SHARE * most]
+    # Whoever was *Charles* before another Charles came keeps the name, and the other is then named in full.
+    known = [bearer for bearer in bearers if bearer.first < form.settled]
+    return known if len(known) == 1 and form.count > sum(bearer.count for bearer in bearers) else bearers
 
 
 def join_names(forms: Sequence[Form], everyone: list[Bearer]) -> dict[int, list[int]]:

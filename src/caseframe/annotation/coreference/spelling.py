@@ -10,6 +10,7 @@ from caseframe.syntax.languages import read
 PARTS = {name: frozenset(words.split()) for name, words in read("names").items()}
 FEMININE = PARTS["feminine"] | PARTS["married"] | PARTS["unmarried"]
 COURTESIES = PARTS["masculine"] | FEMININE | PARTS["either"]
+RANKS = PARTS["familiar"] | PARTS["ranks"] | PARTS["nobility"] | PARTS["elders"]
 MIN_SURNAME_SHARE = 0.35
 MAX_CACHED = 200_000
 
@@ -27,6 +28,10 @@ def personhood(word: str, place: str) -> float | None:
 
 def is_surname(word: str) -> bool:
     return not is_common(word) if (share := personhood(word, "last")) is None else share > MIN_SURNAME_SHARE
+
+
+def is_given(word: str) -> bool:
+    return (personhood(word, "first") or 0) > 0.5
 
 
 class Name:
@@ -68,20 +73,31 @@ def is_title(word: str, rest: list[str]) -> bool:
     """*Sergeant Bibot* has a title, but not *Sergeant Street*, nor *Indian Joe*."""
     if word in COURTESIES:
         return True
-    ranks = word in PARTS["familiar"] or word in PARTS["ranks"]
+    ranks = word in RANKS
     if not ranks and (not lexicon.is_title(word) or word in lexicon.counts()["ADJ"]):
         return False
-    return is_surname(rest[-1]) or (ranks and (personhood(rest[-1], "first") or 0) > 0.5)
+    return is_surname(rest[-1]) or (ranks and is_given(rest[-1]))
 
 
 @lru_cache(MAX_CACHED)
 def read_name(text: str) -> Name:
+    text = text.rstrip("-—") or text
     written = text.split() or [text]
     words = [word.lower().replace(".", "").replace("’", "'").strip("_*,") or word for word in written]
     if len(words) == 1:
         return Name(text, text, words)
-    if words[0] in PARTS["articles"]:
+    # A parser takes the next word into a name, or cuts one short: *Entreating Tom*, *the Elliot pride*, *Armand St.*
+    stray = [own.islower() and lexicon.is_lemma(own) and text != text.lower() for own in (written[0], written[-1])]
+    stray[0] |= (
+        words[0].endswith("ing") and not lexicon.is_lemma(words[0]) and is_given(words[1]) and lexicon.is_word(words[0])
+    )
+    if words[0] in PARTS["articles"] | PARTS["endearments"] or (stray[0] and not is_title(words[0], words[1:])):
         return read_name(" ".join(written[1:]))
+    if stray[1] or (words[-1] in PARTS["particles"] and is_given(words[0])):
+        return read_name(" ".join(written[:-1]))
+    plural = words[0].endswith("s") and words[0] not in COURTESIES and not is_given(words[0])
+    if plural and is_title(words[0][:-1], words[1:]):  # *Captains Harville and Wentworth*
+        return read_name(" ".join([written[0][:-1], *written[1:]]))
     end = next((n for n, word in enumerate(words) if n and word in PARTS["links"]), len(words))
     if words[-1] in PARTS["legal"]:
         while len(words) > 1 and words[-1] in PARTS["legal"] | {"&"}:
@@ -90,12 +106,13 @@ def read_name(text: str) -> Name:
     generation = words[end - 1] if end > 1 and words[end - 1] in PARTS["generations"] else ""
     own = words[: end - bool(generation)]
     start = next((n + 1 for n in reversed(range(len(own) - 1)) if is_title(own[n], own[n + 1 :])), 0)
-    if not start and len(own) > 1 and own[0] in PARTS["epithets"] and (personhood(own[1], "first") or 0) > 0.5:
+    if not start and len(own) > 1 and own[0] in PARTS["epithets"] and is_given(own[1]):
         return read_name(" ".join(written[1:]))
-    given = len(own) > 1 and (personhood(own[0], "first") or 0) > 0.5 and is_surname(own[-1])
+    given = len(own) > 1 and is_given(own[0]) and is_surname(own[-1])
     if not (start or given or generation):
         start = int(len(words) == 2 and words[0] in PARTS["epithets"] and is_surname(words[1]))
         return Name(text, text, words[start:])
+    written = text.title().split() if text.isupper() and not generation else written  # A signature
     titles = [n for n in range(start) if words[n] in COURTESIES | PARTS["familiar"] or n == start - 1]
 
     def spelt(kept: frozenset[str]) -> str:

@@ -16,6 +16,8 @@ HALVING_TOKENS = 20
 UNTAGGED = 0.7
 # Below this, a pair has no relation.
 MIN_CONFIDENCE = 0.35
+# A wrong pronoun makes a wholly wrong fact, so a pair needs more of this than a mention does.
+MIN_CERTAINTY = 0.75
 
 
 def learn_patterns(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -59,7 +61,8 @@ def match_patterns(pairs: pl.DataFrame, patterns: pl.DataFrame) -> pl.DataFrame:
     )
     between = pl.max_horizontal(pl.col("tail_start") - pl.col("head_end"), pl.col("head_start") - pl.col("tail_end"), 0)
     untagged = pl.when(pl.col("head_type").is_null() | pl.col("tail_type").is_null()).then(UNTAGGED).otherwise(1)
-    sound = pairs.select(pl.col("certainty").fill_null(1) * untagged / (1 + between / HALVING_TOKENS)).to_series()
+    certainty = pl.when(pl.col("certainty") < MIN_CERTAINTY).then(0).otherwise(pl.col("certainty").fill_null(1))
+    sound = pairs.select(certainty * untagged / (1 + between / HALVING_TOKENS)).to_series()
     best = table.select("pair").join(best, on="pair", how="left", maintain_order="left").drop("pair")
     best = best.with_columns((pl.col("confidence").sqrt() * sound).round(3))
     return best.select(pl.when(pl.col("confidence") >= MIN_CONFIDENCE).then(pl.all()))
