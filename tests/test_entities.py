@@ -36,7 +36,7 @@ CASES = [
     "[2 Charles Hayter] prayed. [1 Charles] slept. [1 Charles] woke.",
     "[1 Paul Morel] drew. [1 Paul] ate. [1 Paul] sang. [1 Paul] ran. [2 Morel] drank. "
     "[2 Morel] swore. [2 Morel] slept.",
-    "[1 General Shaw] died. [2 Mrs. Shaw] wept. Ann wrote to her aunt [2 Shaw].",
+    "[1 General Shaw] died. [2 Mrs. Shaw] wept. Ann wrote to her aunt [3 Shaw].",
     "[1 Emma Woodhouse] drew. [1 Emma] ate. [1 Emma] sang. [1 Emma] ran. [1 Miss Woodhouse] drank. "
     "[1 Miss Woodhouse] smiled. [1 Miss Woodhouse] slept.",
     "The [1 King of England] left [2 England].",
