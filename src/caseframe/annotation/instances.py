@@ -24,14 +24,21 @@ INSTANCE_SCHEMA = schema(
     f"sentence predicate_class predicate_token argument_token line predicate argument {ATTRIBUTES} "
     "negated stance variant label"
 )
+TRANSITIVE = [KINDS[kind] for kind in (Kind.SUBJECT, Kind.OBJECT, Kind.CLAUSE)]
 # R- and C- point to a relative pronoun or the rest of an argument that has its own mark.
 IS_LABELLED = ~pl.col("label").str.contains(r"^(\?$|[RC]-)")
 
 
 def numbered(instances: pl.DataFrame) -> pl.DataFrame:
-    """With a number for each `event`, and one for each `place`: a position within an event."""
+    """With a number for each `event`, one for each `place`, which is a position within an event, and the `valency`.
+
+    An event is `transitive` if it is passive, or has an object or a clause.
+    """
     event = pl.struct("sentence", "predicate_token").rle_id().cast(pl.Int64)
-    return instances.with_columns(event=event, place=event * 2**24 + codes(instances["position"]))
+    instances = instances.with_columns(event=event, place=event * 2**24 + codes(instances["position"]))
+    core = instances.select(pl.col("kind").is_in(TRANSITIVE) | (pl.col("voice") == "passive")).to_series()
+    transitive = np.bincount(events := instances["event"].to_numpy(), core.to_numpy())[events] > 0
+    return instances.with_columns(valency=pl.Series(["intransitive", "transitive"]).gather(transitive.astype(int)))
 
 
 def instance_rows(arguments: Arguments) -> pl.DataFrame:

@@ -116,5 +116,8 @@ class Positions:
         infinitival = governor & clauses.infinitive[predicate] & ~clauses.has_object[predicate]
         as_object = clauses.passive[predicate] | (~child & (clauses.has_subject[predicate] | follows | infinitival))
         kind = np.where(missing, np.where(as_object, Kind.OBJECT, Kind.SUBJECT), kind)
+        # In "the day that she left", nothing is done to the day.
+        circumstantial = tree.lemma.among(tree.language.circumstances)[argument] & clauses.has_subject[predicate]
+        kind = np.where(governor & missing & circumstantial, Kind.OBLIQUE, kind)
         # A quotation can head the verb that reports it.
         return np.where(~nominal & (governor | (child & (kind == Kind.OTHER) & tree.verb[argument])), Kind.CLAUSE, kind)

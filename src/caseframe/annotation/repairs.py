@@ -10,15 +10,17 @@ from caseframe.syntax.tree import Mask, Tree
 MIN_TRANSITIVITY = 0.75
 # Beside a full stop, or with nothing but its subject, it must be this sure.
 MIN_TRANSITIVITY_IN_PROSE = 0.9
+MAX_INVERTING_TRANSITIVITY = 0.4
 
 
 def repair(tree: Tree) -> None:
     """These are for spaCy's English. A treebank's trees are taken as they are."""
     if tree.is_automatic:
-        for mend in (contracted_perfects, inverted_speakers, vocatives, headline_passives, passive_questions):
+        for mend in (
+            *(contracted_perfects, inverted_speakers, inverted_subjects, vocatives),
+            *(headline_passives, passive_questions, provisos, clefts),
+        ):
             mend(tree)
-        provisos(tree)
-        clefts(tree)
 
 
 def contracted_perfects(tree: Tree) -> None:
@@ -49,6 +51,16 @@ def inverted_speakers(tree: Tree) -> None:
     tree.relation[tree.having(*SUBJECTS) & verbs[tree.head] & (tree.index < tree.head)] = R.OTHER
     tree.relation[speaker[verbs]] = R.SUBJECT
     tree.relation[verbs] = R.PARATAXIS
+
+
+def inverted_subjects(tree: Tree) -> None:
+    """In *there stood a house* and *in the corner sat a man*, what follows the verb is no object."""
+    placed = tree.parents(tree.having(R.OBLIQUE) & (tree.index < tree.head) & (tree.preposition != tree.none))
+    placed &= (tree.head == tree.none) & tree.xpos.among("VBD VBZ") & (tree.transitivity < MAX_INVERTING_TRANSITIVITY)
+    verbs = (placed | tree.governs(R.EXPLETIVE)) & tree.upos.among("VERB") & ~tree.governs(*SUBJECTS)
+    following = tree.having(R.OBJECT, R.COMPLEMENT) & tree.upos.among("NOUN PROPN") & (tree.index > tree.head)
+    subject = tree.first_child(following & verbs[tree.head])
+    tree.relation[subject[subject != tree.none]] = R.SUBJECT
 
 
 def vocatives(tree: Tree) -> None:

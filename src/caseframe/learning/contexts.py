@@ -1,6 +1,6 @@
 """A pretrained model's vectors for words in their sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,7 +40,8 @@ def predicts_masks(source: str) -> bool:
 
 
 @cache
-def load_reader(name: str) -> tuple[Any, Any]:
+def load_reader(name: str, *, whole: bool = False) -> tuple[Any, Any]:
+    """Its tokenizer, and its first layers. A `whole` one has them all, and the head that predicts words."""
     with loading(name):
         import torch
         import transformers
@@ -48,33 +49,39 @@ def load_reader(name: str) -> tuple[Any, Any]:
         transformers.logging.set_verbosity_error()
         abilities = torch.cpu.get_capabilities()
         halved = torch.cuda.is_available() or abilities.get("avx512_bf16") or abilities.get("amx_bf16")
-        model = transformers.AutoModel.from_pretrained(
+        model = (transformers.AutoModelForMaskedLM if whole else transformers.AutoModel).from_pretrained(
             name,
             dtype=torch.bfloat16 if halved else torch.float32,
-            num_hidden_layers=max(1, round(DEPTH * configuration(name).num_hidden_layers)),
+            num_hidden_layers=max(1, round((1 if whole else DEPTH) * configuration(name).num_hidden_layers)),
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
     return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+
+
+def pooled_batches(tokenizer: Any, passages: Sequence[Passage]) -> Iterator[tuple[np.ndarray, Any, np.ndarray]]:
+    """Passages of like length: their rows, their tokens, and (rows, spans, tokens) weights that average each span."""
+    texts = [[tokenizer.mask_token if word is None else word for word in passage.words] for passage in passages]
+    encoded = tokenizer(texts, is_split_into_words=True, truncation=True)
+    lengths = np.array(list(map(len, encoded["input_ids"])))
+    order = np.argsort(lengths, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // TOKENS_IN_BATCH)) + 1):
+        batch = tokenizer.pad({"input_ids": [encoded["input_ids"][row] for row in rows]}, return_tensors="pt")
+        pooling = np.zeros((len(rows), len(passages[0].spans), lengths[rows].max()), np.float32)
+        for weights, row in zip(pooling, rows, strict=True):
+            word, (starts, ends) = np.array(encoded.word_ids(row), float), np.array(passages[row].spans).T[:, :, None]
+            weights[:, : len(word)] = (starts <= word) & (word < ends)
+        yield rows, batch, pooling / pooling.sum(2, keepdims=True).clip(1)
 
 
 def run_reader(name: str, passages: Sequence[Passage]) -> np.ndarray:
     import torch
 
     tokenizer, model = load_reader(name)
-    texts = [[tokenizer.mask_token if word is None else word for word in passage.words] for passage in passages]
-    encoded = tokenizer(texts, is_split_into_words=True, truncation=True)
-    lengths = np.array(list(map(len, encoded["input_ids"])))
     found = np.zeros((len(passages), len(passages[0].spans), model.config.hidden_size), np.float16)
-    order = np.argsort(lengths, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // TOKENS_IN_BATCH)) + 1):
-        batch = tokenizer.pad({"input_ids": [encoded["input_ids"][row] for row in rows]}, return_tensors="pt")
-        pooling = np.zeros((len(rows), found.shape[1], lengths[rows].max()), np.float32)
-        for weights, row in zip(pooling, rows, strict=True):
-            word, (starts, ends) = np.array(encoded.word_ids(row), float), np.array(passages[row].spans).T[:, :, None]
-            weights[:, : len(word)] = (starts <= word) & (word < ends)
+    for rows, batch, pooling in pooled_batches(tokenizer, passages):
         with torch.inference_mode():
             hidden = model(**batch.to(model.device)).last_hidden_state.float().cpu().numpy()
-        found[rows] = pooling / pooling.sum(2, keepdims=True).clip(1) @ hidden
+        found[rows] = pooling @ hidden
     return found
 
 

@@ -19,11 +19,13 @@ from caseframe.models.srl.labellers import as_name
 from caseframe.models.srl.model import as_read
 
 MAX_VERBS = 10_000
+# Below 1, since common verbs have more senses.
+THINNING = 0.75
 IS_VERB = pl.col("predicate_class") != "NOUN"
 
 
 def verb_probabilities(corpus: Corpus, budget: int) -> pl.Expr:
-    """How likely a use of each verb is to be drawn, so that the commonest verbs get equally many.
+    """How likely a use of each verb is to be drawn, so that a common verb gets only a few times more than a rare one.
 
     The rarest verbs of a large corpus are mostly slips of the tagger: below 10 uses in 20M tokens, they are left out.
     """
@@ -31,7 +33,7 @@ def verb_probabilities(corpus: Corpus, budget: int) -> pl.Expr:
     counts = first_rows.group_by("predicate").len("count").sort("predicate").collect(engine="streaming")
     counts = counts.filter(is_frequent(round(math.sqrt(counts["count"].sum()) / 150), MAX_VERBS))
     sizes = counts["count"].to_numpy().astype(float)
-    probabilities = (inclusion_scale(1 / sizes, sizes, budget) / sizes).clip(0, 1)
+    probabilities = (inclusion_scale(sizes**-THINNING, sizes, budget) * sizes**-THINNING).clip(0, 1)
     return pl.col("predicate").replace_strict(counts["predicate"], probabilities, default=0, return_dtype=pl.Float64)
 
 

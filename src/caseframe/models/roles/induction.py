@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.instances import IS_LABELLED, numbered
+from caseframe.annotation.instances import IS_LABELLED
 from caseframe.annotation.tables import Annotation
 from caseframe.errors import CaseframeError
 from caseframe.learning.counting import commonest
 from caseframe.learning.features import Vocabulary, codes
 from caseframe.learning.parts import Bilinear, LogLinear, Prototypes
-from caseframe.learning.reconstruction_training import UNLABELLED, Objective, Schedule, reconstruct
+from caseframe.learning.reconstruction_training import Objective, Schedule, reconstruct
+from caseframe.models.roles.prototypes import PASSES, fit_prototypes
 from caseframe.models.roles.settings import RoleSettings
 from caseframe.models.srl.labellers import Labeller, Layer, apply, as_name, folded
 from caseframe.models.srl.words import word_vectors
@@ -28,8 +29,6 @@ DEFAULT = Objective(
     anchoring=2,
     penalty=0.2,
 )
-# Labels are better evidence than priors, so reconstruction may stray less far from them.
-AFTER_LABELS = replace(DEFAULT, divergence=4)
 PAPER_ROLES = tuple(range(20))
 PAPER = Objective(
     encoder=LogLinear((("position",), ("verb", "position")), noise=0.01),
@@ -56,6 +55,7 @@ class Task:
     instances: pl.DataFrame
     text: Iterable[Annotation]
     random: np.random.Generator
+    indefinite: str
 
     @cached_property
     def vectors(self) -> tuple[Vocabulary, np.ndarray]:
@@ -74,13 +74,17 @@ class Task:
         return replace(objective, encoder=settings.encoder or encoder, decoders=decoders)
 
 
-def refine(task: Task, layer: Layer, instances: pl.DataFrame, labels: np.ndarray | None = None) -> Layer:
-    """The layer, with a stage that learns by reconstruction from the layer as its prior."""
-    if not (passes := task.passes(UPDATES)):
+def refine(task: Task, layer: Layer, instances: pl.DataFrame) -> Layer:
+    """The layer with prototypes, which are learnt from it as the prior, and then with any parts of the user's own."""
+    settings = task.settings
+    if settings.passes == 0:
         return layer
-    objective = task.customised(DEFAULT if labels is None else AFTER_LABELS)
-    prior, schedule = layer.logits(instances), Schedule(passes=passes, min_count=1 + instances.height // 300_000)
-    stage = reconstruct(objective, instances, prior, schedule, task.random, vectors=task.vectors, labels=labels)
+    layer = fit_prototypes(instances, layer, task.vectors, task.indefinite, settings.passes or PASSES)
+    if not (settings.own_parts or settings.features):
+        return layer
+    schedule = Schedule(passes=task.passes(UPDATES), min_count=1 + instances.height // 300_000)
+    prior, objective = layer.logits(instances), task.customised(DEFAULT)
+    stage = reconstruct(objective, instances, prior, schedule, task.random, vectors=task.vectors)
     return replace(layer, stages=(*layer.stages, folded(stage)))
 
 
@@ -106,7 +110,7 @@ def typical_names(layer: Layer, instances: pl.DataFrame) -> tuple[str, ...]:
 
 
 def supervise(task: Task, guides: list[Labeller], labelled: pl.DataFrame) -> Layer:
-    """Learn the file's own roles, with the induced ones as features, and then spread them by reconstruction."""
+    """Learn the file's own roles, with the induced ones as features."""
     labelled = apply(guides, labelled).filter(IS_LABELLED)
     if labelled.is_empty():
         raise CaseframeError(f"{task.settings.labelled} has no labelled roles. Give a file with columns of roles.")
@@ -116,7 +120,4 @@ def supervise(task: Task, guides: list[Labeller], labelled: pl.DataFrame) -> Lay
     once = places.group_by("label").agg((pl.col("place").sum() + 1) / pl.len() <= MAX_REPEATED).sort("label")["place"]
     flat = np.zeros((labelled.height, len(roles)))
     stage = reconstruct(SUPERVISED, labelled, flat, SUPERVISED_SCHEDULE, task.random, labels=labels)
-    unlabelled = apply(guides, task.instances)
-    both = numbered(pl.concat([unlabelled, labelled.drop("label")]))
-    known = np.append(np.full(unlabelled.height, UNLABELLED), labels)
-    return refine(task, Layer(tuple(roles), tuple(once.arg_true()), (stage,)), both, known)
+    return Layer(tuple(roles), tuple(once.arg_true()), (stage,))

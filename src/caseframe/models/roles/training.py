@@ -16,7 +16,7 @@ from caseframe.models.roles.induction import Task, refine, supervise, train_pape
 from caseframe.models.roles.model import Roles
 from caseframe.models.roles.settings import RoleSettings
 from caseframe.models.srl.labellers import Labeller, Layer, apply
-from caseframe.models.srl.model import as_read, default_priors
+from caseframe.models.srl.model import articles, as_read, default_priors
 from caseframe.models.srl.priors import NONE, prior_layer
 from caseframe.models.srl.summary import summarise
 
@@ -38,7 +38,13 @@ def train_roles(
         log.warning("No roles were learnt: no full verb has an argument.")
         return None
     log.info(f"Training roles ({settings.method}, priors {settings.priors}) on {own.height:,} arguments.")
-    task = Task(settings, own, sample_text(corpus, settings.seed), np.random.default_rng(settings.seed))
+    task = Task(
+        settings,
+        own,
+        sample_text(corpus, settings.seed),
+        np.random.default_rng(settings.seed),
+        articles(settings.priors, corpus.language),
+    )
     labellers = induce(task, start)
     if labelled:
         labellers.append(supervise(task, labellers, instances([labelled])))

@@ -19,6 +19,7 @@ from caseframe.models.packing import Packer, Unpacker
 from caseframe.models.srl.columns import layout_of, with_roles
 from caseframe.models.srl.priors import NONE
 from caseframe.models.srl.summary import NO_SUMMARY, Summary
+from caseframe.syntax.languages import LANGUAGES
 
 Names = Mapping[str, str]
 WITH_PRIORS = ("en", "de")
@@ -26,6 +27,11 @@ WITH_PRIORS = ("en", "de")
 
 def default_priors(language: str | None) -> str:
     return language if language and language in WITH_PRIORS else NONE
+
+
+def articles(priors: str | None, language: str | None) -> str:
+    """The indefinite ones."""
+    return LANGUAGES[language].indefinite if priors != NONE and language in LANGUAGES else ""
 
 
 def as_read(annotation: Annotation, priors: str | None, language: str | None) -> Annotation:
