@@ -10,39 +10,40 @@ import logging
 import statistics
 import zlib
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import polars as pl
 
 import caseframe
 from caseframe.annotation.instances import IS_LABELLED
+from caseframe.evaluation.clusters import calibration_error
 from caseframe.evaluation.gold import cluster_scores
-from caseframe.learning.parts import Bilinear, LogLinear, Prototypes
-from caseframe.models.roles import induction
-from caseframe.models.srl import labellers, priors, words
+from caseframe.models.srl import labellers, priors, prototypes
+
+COLUMNS = "System | F1 | F1, other verbs | B³ | B³, other verbs | Subjects | Subjects, other verbs | Calibration"
 
 
-def objective(**changes):
-    return {}, patch.object(induction, "DEFAULT", replace(induction.DEFAULT, **changes))
+def without(part):
+    """Part 0 is the evidence of the argument's own word, and 1 that of its verb's other fillers."""
+    weights = {kind: tuple(w * (n != part) for n, w in enumerate(own)) for kind, own in prototypes.WEIGHTS.items()}
+    return {}, patch.object(prototypes, "WEIGHTS", weights)
 
 
 def systems():
-    features, decoders = induction.DEFAULT.encoder.features, induction.DEFAULT.decoders
     return {
-        "default": ({},),
+        "`english`": (None,),
         "learning off": ({"passes": 0},),
-        "decoder without the word": ({}, patch.object(words, "LENGTH", 0.0)),
-        "decoder without the verb": objective(decoders=(Prototypes(),)),
-        "decoder learns from q": objective(anchoring=0),
-        "with the bilinear decoder too": objective(decoders=(*decoders, Bilinear()), anchoring=0),
-        "encoder sees the word": objective(encoder=LogLinear((*features, ("word",)))),
-        "no KL term": objective(divergence=0),
+        "default": ({},),
+        "`--start english`": ({"start": "english"},),
+        "without the word's evidence": without(0),
+        "without the verb's": without(1),
+        "without constructions": ({}, patch.object(prototypes, "valency_cues", lambda *_: 0)),
         "no cost for a role used twice": ({}, patch.object(labellers, "REPETITION", 0.0)),
         "no seed words": ({}, patch.object(priors, "SEED", 0.0)),
         "`--priors none`": ({"priors": "none"},),
-        "`--priors none`, learning off (`rule`)": ({"method": "rule"},),
+        "the same, learning off (`rule`)": ({"method": "rule"},),
         "`paper`": ({"method": "paper"},),
         "`paper`, no decoder": ({"method": "paper", "decoders": ()},),
         "`paper`, learning off": ({"method": "paper", "passes": 0},),
@@ -51,13 +52,23 @@ def systems():
     }
 
 
-def figures(path, settings):
-    model = caseframe.learn(path, only="roles", roles=caseframe.RoleSettings(**settings))
-    table = pl.concat(map(model.roles.label_instances, model.corpus))
+def subject_accuracy(table):
+    """Of the subjects of active verbs with no object or clause: is ARG0 the agent, and ARG1 the patient?"""
+    alone = (pl.col("kind") == "intransitive-subject") & (pl.col("valency") == "intransitive")
+    subjects = table.filter(alone, pl.col("label").is_in(["ARG0", "ARG1"]), voice="active")
+    return 100 * (subjects["role"] == subjects["label"].replace({"ARG0": "agent", "ARG1": "patient"})).mean()
+
+
+def figures(corpus, settings):
+    model = caseframe.load()
+    if settings is not None:
+        model = caseframe.learn(corpus, only="roles", roles=caseframe.RoleSettings(**settings))
+    table = pl.concat(map(model.roles.label_instances, caseframe.load(corpus).corpus))
     table = table.filter(IS_LABELLED, predicate_class="VERB")
-    tuned = pl.Series([zlib.crc32(verb.encode()) % 2 == 0 for verb in table["verb"]])
-    halves = [cluster_scores(table.filter(half))["f1"] for half in (tuned, ~tuned)]
-    return *halves, cluster_scores(table)["f1"], cluster_scores(table)["across_verbs_b3"]
+    both = table, table.filter(pl.Series([zlib.crc32(verb.encode()) % 2 == 1 for verb in table["verb"]]))
+    scores = [cluster_scores(part)[name] for name in ("f1", "across_verbs_b3") for part in both]
+    error = calibration_error(table, "confidence", "label", ["verb", "role"])
+    return *scores, *map(subject_accuracy, both), error or 0
 
 
 def main():
@@ -66,14 +77,16 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     logging.getLogger("caseframe").setLevel(logging.ERROR)
-    print("| System | F1, tuned verbs | F1, other verbs | F1 | B³ across verbs |\n|---|---|---|---|---|")
-    for name, (settings, *patches) in systems().items():
-        with ExitStack() as stack:
-            list(map(stack.enter_context, patches))
-            runs = [figures(arguments.file, settings | {"seed": seed}) for seed in range(arguments.seeds)]
-        print(
-            f"| {name} | {' | '.join(f'{statistics.mean(run):.1f}' for run in zip(*runs, strict=True))} |", flush=True
-        )
+    print(f"| {COLUMNS} |\n{'|---' * 8}|")
+    with TemporaryDirectory() as scratch:
+        corpus = Path(scratch, "corpus")
+        caseframe.learn(arguments.file, corpus, only="roles", roles=caseframe.RoleSettings(passes=0), report=False)
+        for name, (settings, *patches) in systems().items():
+            with ExitStack() as stack:
+                list(map(stack.enter_context, patches))
+                seeds = [None] if settings is None else [settings | {"seed": seed} for seed in range(arguments.seeds)]
+                *scores, error = map(statistics.mean, zip(*(figures(corpus, own) for own in seeds), strict=True))
+            print(f"| {name} | {' | '.join(f'{score:.1f}' for score in scores)} | {error:.3f} |", flush=True)
 
 
 if __name__ == "__main__":

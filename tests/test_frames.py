@@ -1,5 +1,6 @@
 """Learning frames from a corpus with planted structure, and using them."""
 
+import re
 import shutil
 
 import numpy as np
@@ -11,8 +12,9 @@ from polars.testing import assert_frame_equal
 
 import caseframe
 from caseframe import CaseframeError, FrameSettings
-from caseframe.evaluation.clusters import agreement
+from caseframe.evaluation.clusters import agreement, calibration_error
 from caseframe.learning.parts import VECTORS, Items, Projections
+from caseframe.models.frames import teacher, training
 
 FRAMES = 6
 
@@ -167,6 +169,76 @@ def test_show_gives_each_frame_of_a_verb(default):
         default.frames.show("boht")
 
 
+def test_show_counts_every_use_and_keeps_to_the_verbs_own(tmp_path, monkeypatch):
+    """Training sees a third of the uses."""
+    monkeypatch.setattr(training, "MAX_USES", 300)
+    text = planted(900, 0)
+    (path := tmp_path / "a.conllu").write_text(re.sub(r"(?m)^((?:\S+\t){9}\S+)\t.*$", r"\1", text))
+    frames = learn(path).frames
+    for verb in ("both", "verb2a"):
+        table = frames.show(verb)
+        assert (
+            table.unique("sense")["uses"].sum()
+            == table.filter(role="agent")["count"].sum()
+            == text.count(f"{verb}\tVERB")
+        )
+        assert table["example"].str.contains(f"*{verb}*", literal=True).all()
+    assert frames.show(top=None)["count"].sum() == 900
+
+
+def test_a_sense_is_named_by_its_own_words(default):
+    names = default.frames.show("both")["sense"].unique()
+    assert sorted(re.fullmatch(r"both: \w+(\d)\w, \w+\1\w", name)[1] for name in names) == ["0", "1"]
+    assert default.frames.show("verb2a")["sense"].unique().to_list() == ["verb2a"]
+
+
+def test_the_buyer_has_one_role_with_buy_and_sell(tmp_path):
+    random, text = np.random.default_rng(0), ""
+    for verb, marker in [("buy", "from"), ("sell", "to")] * 60:
+        buyer, seller, goods = (f"{kind}{random.integers(3)}" for kind in ("party", "party", "goods"))
+        first, other = (buyer, seller) if verb == "buy" else (seller, buyer)
+        rows = [(first, "NOUN", 2, "nsubj"), (verb, "VERB", 0, "root"), (goods, "NOUN", 2, "obj")]
+        text += sentence_of([*rows, (marker, "ADP", 5, "case"), (other, "NOUN", 2, "obl")])
+    (path := tmp_path / "trade.conllu").write_text(text)
+    table = learn(path, frames=1, priors="en").frames.label_files(path)
+    roles = {row[:2]: row[2] for row in table.select("predicate", "position", "role").unique().rows()}
+    assert roles["buy", "subject"] == roles["sell", "oblique to"] == "recipient"
+    assert roles["sell", "subject"] == roles["buy", "oblique from"] == "source"
+    assert set(
+        learn(path, method="lemma", passes=None, priors="en")
+        .frames.label_files(path)
+        .filter(position="subject")["role"]
+    ) == {"agent"}
+
+
+@pytest.mark.slow
+def test_a_student_labels_as_its_teacher_would_without_it(tmp_path, monkeypatch):
+    """Each verb takes each object alike, and means one of two things by it. Only the teacher knows which."""
+    random, text = np.random.default_rng(0), ""
+    meanings = {(f"verb{v}", f"thing{t}"): (v + t % 2) % 4 for v in range(4) for t in range(6)}
+    for verb, thing in list(meanings) * 40:
+        rows = [
+            (f"doer{random.integers(5)}", "NOUN", 2, "nsubj", "_", "A0"),
+            (verb, "VERB", 0, "root", f"F{meanings[verb, thing]}", "V"),
+        ]
+        text += sentence_of([*rows, (thing, "NOUN", 2, "obj", "_", "A1")])
+    (path := tmp_path / "a.conllu").write_text(text)
+    answers = np.eye(teacher.WIDTH, dtype=np.float32)[list(meanings.values()) * 40]
+    with monkeypatch.context() as patches:
+        patches.setattr(training, "predicts_masks", lambda _: True)
+        patches.setattr(teacher, "substitute_vectors", lambda *_: answers)
+        patches.setattr(teacher, "input_vectors", lambda _, words: random.normal(size=(len(words), 200)))
+        learn(path, tmp_path / "model", teacher="planted", passes=None, frames=4)
+    assert scores(caseframe.load(tmp_path / "model"), path)["b3"] > 95
+    assert scores(learn(path, passes=None, frames=4), path)["b3"] < 60
+
+
+def test_a_teacher_must_predict_masks(files, tmp_path):
+    (tmp_path / "vectors.txt").write_text("a 1 2\n")
+    with pytest.raises(CaseframeError, match="no masked language model"):
+        learn(files["few"], teacher=tmp_path / "vectors.txt")
+
+
 def test_a_marked_verb_with_no_argument_gets_its_frame(default, tmp_path):
     (tmp_path / "a.conllu").write_text("1\tverb3a\tverb3a\tVERB\t_\t_\t0\troot\t_\t_\t?\tV\n\n")
     default.frames.label_files(tmp_path / "a.conllu", tmp_path / "b.conllu")
@@ -201,6 +273,17 @@ def test_agreement_matches_its_definitions(items):
     sides = [-np.log(side.mean(1)).mean() for side in (gold, cluster, gold & cluster)]
     if sides[0] + sides[1]:
         assert found["v_measure"] == pytest.approx(200 * (1 - sides[2] / (sides[0] + sides[1])), abs=0.01)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2), st.sampled_from([0.25, 0.55, 0.95, 1.0])), min_size=1))
+def test_calibration_error_matches_its_definition(items):
+    golds = {found: [gold for gold, own, _ in items if own == found] for _, found, _ in items}
+    gaps = [0, 0, 0]
+    for gold, found, confidence in items:
+        gaps[int(2.9 * confidence)] += confidence - (gold == max(sorted(golds[found]), key=golds[found].count))
+    table = pl.DataFrame(items, schema=["gold", "found", "confidence"], orient="row")
+    expected = sum(map(abs, gaps)) / len(items)
+    assert calibration_error(table, "confidence", "gold", ["found"]) == pytest.approx(expected, abs=6e-4)
 
 
 def test_english_parts_senses_and_joins_synonyms(needs_parser):

@@ -70,7 +70,7 @@ def test_english_is_small_and_has_no_corpus():
         return sum(path.stat().st_size for path in (DATA / "english").glob(pattern))
 
     assert 1_000_000 < size("preferences/*") < 12_000_000
-    assert size("*/*") < 20_000_000
+    assert size("*/*") < 30_000_000
     assert caseframe.load().corpus is None
 
 

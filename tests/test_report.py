@@ -111,6 +111,18 @@ def test_what_is_called_unseen_is_unseen(visit, folder):
     assert not set(unseen) & set(events.filter(predicate="drink", slot="object")["argument"].str.to_lowercase())
 
 
+def test_a_verbs_senses_have_its_own_counts_and_examples(visit, folder):
+    card = visit("verb/drink").locator(".card", has_text="senses of drink")
+    uses = (
+        caseframe.load(folder)
+        .frames.label_files(folder)
+        .filter(predicate="drink")
+        .n_unique(["sentence", "predicate_token"])
+    )
+    assert sum(map(int, card.locator("td.number").all_inner_texts())) == uses
+    assert {word[:2] for word in card.locator("mark:not(.second)").all_inner_texts()} == {"dr"}
+
+
 def test_every_view_fits_a_phone_and_its_links_lead_somewhere(visit):
     views, seen = ["overview"], {}
     while views:

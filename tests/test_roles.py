@@ -127,6 +127,25 @@ def test_english_labels_raw_text(needs_parser, command, tmp_path):
     assert dict(roles.label_files(tmp_path / "a.conllu").select("argument", "role").rows()) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "word", "role"),
+    [
+        ("The window broke.", "window", "patient"),
+        ("Taxes rose.", "tax", "patient"),
+        ("The children laughed.", "child", "agent"),
+        ("She ran to the station.", "station", "goal"),
+        ("She gave it to her brother.", "brother", "recipient"),
+        ("She took it from the shelf.", "shelf", "source"),
+        ("She cut the bread with a knife.", "knife", "instrument"),
+        ("She walked with her brother.", "brother", "companion"),
+        ("There stood a house on the hill.", "house", "patient"),
+    ],
+)
+def test_english_tells_roles_that_share_a_position(needs_parser, text, word, role):
+    needs_parser("en")
+    assert caseframe.load().roles.label(text).filter(argument=word)["role"].to_list() == [role]
+
+
 def test_the_commands(command, files):
     command("roles", "train", files["hidden"], "-o", "model", "--priors", "none", "--passes", "3")
     assert "person" in command("roles", "show", "a1", "--model", "model").stdout

@@ -6,6 +6,7 @@ python scripts/english/build.py WIKIPEDIA/*.conllu.xz -o src/caseframe/data/engl
 import argparse
 import logging
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,6 +29,7 @@ from caseframe import (
     RoleSettings,
     load,
 )
+from caseframe.annotation.corpus import Corpus
 from caseframe.io.inputs import find_files
 from caseframe.models.frames.training import Design, train_frames
 from caseframe.models.preferences.counts import add_counts, count_tuples, once
@@ -43,14 +45,17 @@ SETTINGS = PreferenceSettings(
     pretrained="sentence-transformers/all-mpnet-base-v2", min_count=40, passes=3, dimensions=96
 )
 ROLE_SETTINGS = RoleSettings(pretrained="sentence-transformers/all-MiniLM-L6-v2")
-FRAME_SETTINGS = FrameSettings(dimensions=64, pretrained="sentence-transformers/all-mpnet-base-v2")
+FRAME_SETTINGS = FrameSettings(
+    dimensions=64, pretrained=SETTINGS.pretrained, teacher="distilbert/distilbert-base-uncased"
+)
 # Small enough to bundle. A general model leans harder on pretrained verbs than a study of one corpus should.
-FRAME_DESIGN = Design(features=2_500, words=10_000, verb_vector_share=0.35)
+FRAME_DESIGN = Design(features=2_500, words=10_000, verb_vector_share=0.35, taught_uses=520_000)
 # In each slot, the frequency list weighs as much as this many events.
 LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
 # Each argument's fit to all the other words counts once, so a pair of arguments counts twice. Frequency counts half.
 EMPHASIS = np.array([0.5, 2], np.float32)
+MIN_ROLE_SHARE, MIN_FRAME_SHARE = 0.005, 0.03
 HALF_PRECISION = ("projections", "prior", "normaliser")
 
 
@@ -107,14 +112,24 @@ def build_preferences(evidence: Evidence) -> Preferences:
     return train(evidence.count()[0], evidence.corpus.forms, vocabulary, list(taught.values()))
 
 
+@cache
+def learn_roles(corpus: Corpus) -> Roles:
+    """From all of it, since the constructions that tell most are rare."""
+    return train_roles(corpus, ROLE_SETTINGS, max_tokens=corpus.about["tokens"])
+
+
 def build_roles(evidence: Evidence) -> Roles:
-    roles = train_roles(evidence.corpus, ROLE_SETTINGS)
-    return replace(roles, summary=frequent(roles.summary, roles.summary.roles["verb"]))
+    roles = learn_roles(evidence.corpus)
+    return replace(roles, summary=frequent(roles.summary, roles.summary.roles["verb"], MIN_ROLE_SHARE))
 
 
 def build_frames(evidence: Evidence) -> Frames:
-    frames = train_frames(evidence.corpus, FRAME_SETTINGS, design=FRAME_DESIGN)
-    return replace(frames, summary=frequent(frames.summary, frames.senses.table["verb"], 0.03))
+    design = replace(FRAME_DESIGN, roles=learn_roles(evidence.corpus).labellers[0])
+    frames = train_frames(evidence.corpus, FRAME_SETTINGS, design=design)
+    summary = frequent(frames.summary, frames.senses.table["verb"], MIN_FRAME_SHARE)
+    return replace(
+        frames, summary=summary, verb_roles=frequent_roles(frames.verb_roles, ["frame", "verb"], MIN_FRAME_SHARE)
+    )
 
 
 def build_relations(evidence: Evidence) -> Relations:
@@ -126,10 +141,14 @@ def build_relations(evidence: Evidence) -> Relations:
     return replace(model, labeller=replace(model.labeller, counts=counts[kept], multinomials=own))
 
 
-def frequent(summary: Summary, verbs: pl.Series, min_share: float = 0) -> Summary:
+def frequent_roles(roles: pl.DataFrame, key: list[str], min_share: float) -> pl.DataFrame:
     """What is frequent, with no pointers to examples: the model has no corpus."""
-    count, total = pl.col("count"), pl.col("count").sum().over("verb")
-    roles = summary.roles.filter(count >= 3, total >= 20, count >= min_share * total).with_columns(pl.col(EXAMPLE) * 0)
+    count, total = pl.col("count"), pl.col("count").sum().over(key)
+    return roles.filter(count >= 3, count >= min_share * total).with_columns(pl.col(EXAMPLE) * 0)
+
+
+def frequent(summary: Summary, verbs: pl.Series, min_share: float) -> Summary:
+    roles = frequent_roles(summary.roles, ["verb"], min_share)
     return Summary(roles, summary.forms.filter(pl.col("lemma").is_in(verbs.implode())))
 
 

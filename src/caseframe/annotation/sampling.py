@@ -26,9 +26,10 @@ def sample(
             yield chunk.only(drawn["sentence"]), drawn
 
 
-def sample_text(corpus: Corpus, seed: int) -> Iterator[Annotation]:
+def sample_text(corpus: Corpus, seed: int, max_tokens: int | None = None) -> Iterator[Annotation]:
     def sentences(chunk: Annotation) -> pl.DataFrame:
-        probability = pl.when(pl.col("marks").count() > 0).then(1).otherwise(MAX_TOKENS / corpus.about["tokens"])
+        share = (max_tokens or MAX_TOKENS) / corpus.about["tokens"]
+        probability = pl.when(pl.col("marks").count() > 0).then(1).otherwise(share)
         return chunk.scan("tokens").group_by("sentence", maintain_order=True).agg(probability=probability).collect()
 
     return (text for text, _ in sample(corpus, sentences, seed))

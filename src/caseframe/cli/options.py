@@ -78,6 +78,7 @@ FRAME_TRAINING = ROLE_TRAINING | {
     "start": "A model to learn from as well: english, or a folder.",
     "pretrained": "A word2vec or GloVe file, or a hub model. A masked language model reads each use in context.",
     "labelled": "A file with labelled frames and roles, to train on as well. The model takes their names.",
+    "teacher": "A masked language model, whose substitutes for each verb are learnt. Labelling does not need it.",
     "frames": "How many frames to make. Default: to suit the corpus.",
 }
 RELATION_TRAINING = {name: TRAINING[name] for name in ("method", "seed")} | {

@@ -5,6 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+BINS = 10
+
+
+def calibration_error(items: pl.DataFrame, confidence: str, gold: str, found: Sequence[str]) -> float | None:
+    """The expected calibration error (Naeini et al. 2015). An item is right if it has its cluster's commonest label."""
+    if items[confidence].null_count():
+        return None
+    right = pl.col(gold) == pl.col(gold).mode().min().over(found)
+    gaps = items.select(gap=pl.col(confidence) - right, bin=(BINS * pl.col(confidence)).floor().clip(0, BINS - 1))
+    return round(gaps.group_by("bin").agg(pl.col("gap").sum().abs())["gap"].to_numpy().sum().item() / items.height, 3)
+
 
 def agreement(items: pl.DataFrame, gold: Sequence[str], found: Sequence[str]) -> dict[str, float]:
     """In percent: purity, collocation, their F1, B³ F1, V-measure and adjusted Rand. Each side is some columns."""

@@ -9,7 +9,7 @@ from caseframe.annotation.instances import IS_LABELLED, numbered
 from caseframe.annotation.reading import each_annotation, each_table
 from caseframe.annotation.tables import Annotation
 from caseframe.errors import CaseframeError
-from caseframe.evaluation.clusters import agreement
+from caseframe.evaluation.clusters import agreement, calibration_error
 from caseframe.io.files import Inputs
 from caseframe.io.opennre import no_labelled_pairs
 from caseframe.io.reading import Reading
@@ -53,7 +53,8 @@ def evaluate_roles(model: Roles, inputs: Inputs, *, reading: Reading | None = No
     systems = {name: table.filter(marked, IS_LABELLED) for name, table in systems.items()}
 
     def row(table: pl.DataFrame) -> dict[str, Any]:
-        return cluster_scores(table) | {"accuracy": accuracy(table["role"], table["label"]), "arguments": table.height}
+        scores = cluster_scores(table) | {"accuracy": accuracy(table["role"], table["label"]), "arguments": len(table)}
+        return scores | {"calibration_error": calibration_error(table, "confidence", "label", ["verb", "role"])}
 
     return results({name: row(table) for name, table in systems.items()})
 
@@ -83,6 +84,9 @@ def evaluate_frames(model: Frames, inputs: Inputs, *, reading: Reading | None = 
             "accuracy": accuracy(verbs[frame], verbs["gold"]),
             "frames": verbs[frame].n_unique(),
             "uses": verbs.height,
+            "calibration_error": calibration_error(verbs, "frame_confidence", "gold", ["verb", "frame"])
+            if frame == "frame"
+            else None,
         }
 
     return results({"model": row("frame", "role"), "lemma": row("verb", "relation")})

@@ -4,6 +4,7 @@ import itertools
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
@@ -111,6 +112,8 @@ def start_processes(workers: int, pools: ExitStack) -> Any:
     """These are not forked, which JAX forbids, and need no `__main__` guard."""
     import loky
 
+    # Where psutil is installed, loky renews a worker that has grown. No work is lost.
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
     pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))
     pools.callback(pool.shutdown, kill_workers=True)
     return pool

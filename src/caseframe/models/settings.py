@@ -9,7 +9,7 @@ from caseframe.errors import CaseframeError
 from caseframe.io.files import shareable
 
 # Settings that name a file, a folder or a hub model.
-SOURCES = ("priors", "labelled", "pretrained", "start")
+SOURCES = ("priors", "labelled", "pretrained", "teacher", "start")
 # Settings that have no option of the command.
 OWN_PARTS = ("features", "encoder", "decoders")
 BOUNDS = {"seed": (0, math.inf), "passes": (0, 10**6), "min_count": (1, 10**12), "dimensions": (1, 2_048)}

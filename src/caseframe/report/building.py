@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 WORDS_IN_BLOCK = 128
 MAX_FRAMES = 1_500
 MAX_ROLES = 8
+SENSE_ROLES = 3
+MAX_SENSE_EXAMPLES = 3_000
 MAX_FACTS = 8_000
 
 
@@ -63,11 +65,13 @@ class Contents:
         sketches = self.words.sketches
         frames, roles, frame_count = frame_tables(self.frames)
         relations, facts, fact_count = relation_tables(self.relations)
-        quotations = Quotations(self.corpus, [t["sentence"] for t in (sketches.examples, roles, facts) if t.width])
+        senses = sense_table(self.frames, sketches.words, frames)
+        quoting = (sketches.examples, roles, senses, facts)
+        quotations = Quotations(self.corpus, [table["sentence"] for table in quoting if table.width])
         index: dict[str, Any] = {"title": title, "block": [WORDS_IN_BLOCK, IN_BLOCK], "words": sketches.words.rows()}
         index["overview"] = describe_input(self.about) | dict(self.words.training)
         with thread_pool(1) as pool:
-            words = pool.submit(word_blocks, self.words, quotations)
+            words = pool.submit(word_blocks, self.words, senses, quotations)
             blocks: dict[str, Any] = {"index": index, **quotations.blocks(), **result_of(words)}
         if frames.width:
             own = quotations.renumbered(roles).rows_by_key("frame")
@@ -101,9 +105,11 @@ def model_details(sketches: Sketches, preferences: Preferences | None) -> tuple[
     return details, blocks
 
 
-def word_blocks(words: Words, quotations: Quotations) -> dict[str, Any]:
+def word_blocks(words: Words, senses: pl.DataFrame, quotations: Quotations) -> dict[str, Any]:
     details, blocks = defaultdict(dict, {n: dict(own) for n, own in words.details.items()}), dict(words.blocks)
     add_slots(details, words.sketches, words.scores, quotations)
+    for owner, own in quotations.renumbered(senses).rows_by_key("owner").items() if senses.width else ():
+        details[owner]["senses"] = own
     for number, start in enumerate(range(0, words.sketches.words.height, WORDS_IN_BLOCK)):
         blocks[f"words-{number}"] = [details.get(n, {}) for n in range(start, start + WORDS_IN_BLOCK)]
     return blocks
@@ -133,6 +139,32 @@ def frame_tables(frames: Frames | None) -> tuple[pl.DataFrame, pl.DataFrame, int
     roles = roles.filter(pl.col("frame").is_in(largest["frame"].implode()))
     roles = roles.filter(pl.int_range(pl.len()).over("frame") < MAX_ROLES, 50 * count >= count.max().over("frame"))
     return largest, roles.select("frame", "role", "count", "realisations", "fillers", *EXAMPLE), every.height
+
+
+def sense_table(frames: Frames | None, words: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
+    """The senses of the verbs among `words`, each with its own commonest roles, and an example if it is frequent.
+
+    A frame that is not `listed` has no page to link to.
+    """
+    if frames is None:
+        return pl.DataFrame()
+    owners = words.with_row_index("owner").filter("verb").select("owner", verb="word")
+    senses = frames.table_of_senses().join(owners, on="verb", maintain_order="left").filter(pl.col("uses") > 0)
+    own = frames.shown(frames.verb_roles)
+    # The patient says most about a sense.
+    example = pl.col(EXAMPLE).sort_by(pl.col("role") != "patient", maintain_order=True).first()
+    roles = own.group_by("verb", "frame").agg(example, roles=pl.struct("role", "count", "fillers").head(SENSE_ROLES))
+    senses = senses.join(roles, on=["verb", "frame"], how="left", maintain_order="left")
+    quoted = pl.when(pl.int_range(pl.len()) < MAX_SENSE_EXAMPLES).then(pl.col(EXAMPLE))
+    return senses.select(
+        "owner",
+        "sense",
+        "uses",
+        "frame",
+        pl.col("frame").is_in(listed["frame"].implode()).alias("listed"),
+        "roles",
+        quoted,
+    )
 
 
 def relation_tables(relations: Relations | None) -> tuple[pl.DataFrame, pl.DataFrame, int]:

@@ -1,7 +1,4 @@
-"""A vector for each use of a verb: a sum of linear maps of the features of its arguments, its neighbours and itself.
-
-Since every map is linear, the vector of a verb or a sense is the mean of its uses' vectors.
-"""
+"""A vector for each use of a verb: a sum of maps of the features of its arguments, its neighbours and itself."""
 
 import operator
 from collections.abc import Mapping, Sequence
@@ -19,6 +16,7 @@ from caseframe.learning.features import Vocabulary
 from caseframe.learning.linalg import indicators
 from caseframe.learning.sources import allowed
 from caseframe.models.frames.instances import GROUP_COUNT, PredicateInstances
+from caseframe.models.frames.student import Student
 from caseframe.models.packing import Packer, Unpacker
 
 # (groups, uses): weights that turn uses into the rows wanted, such as the mean of each verb's.
@@ -85,7 +83,12 @@ class ContextFeatures:
         return (pool @ self.read(uses)) @ self.weights
 
 
-Features = CountFeatures | WordFeatures | ContextFeatures
+Features = CountFeatures | WordFeatures | ContextFeatures | Student
+STUDENT_ARRAYS = ("words", "hidden", "bias")
+
+
+def each_use(uses: PredicateInstances) -> Pool:
+    return sparse.eye_array(len(uses), dtype=np.float32, format="csr")
 
 
 def added(features: Sequence[Features], uses: PredicateInstances, pool: Pool) -> Vectors:
@@ -101,18 +104,17 @@ class UseEncoder:
     contrast: Vectors = field(repr=False)
 
     def vectors(self, uses: PredicateInstances) -> Vectors:
-        each = sparse.eye_array(len(uses), dtype=np.float32, format="csr")
-        return added(self.features, uses, each) - self.centre
+        return added(self.features, uses, each_use(uses)) - self.centre
 
-    def pack(self, packer: Packer) -> list[dict[str, Any]]:
-        packer.array("centre", self.centre)
-        packer.array("contrast", self.contrast)
-        return [pack_features(own, f"view{n}", packer) for n, own in enumerate(self.features)]
+    def pack(self, packer: Packer, prefix: str = "") -> list[dict[str, Any]]:
+        packer.array(f"{prefix}centre", self.centre)
+        packer.array(f"{prefix}contrast", self.contrast)
+        return [pack_features(own, f"{prefix}view{n}", packer) for n, own in enumerate(self.features)]
 
     @classmethod
-    def unpack(cls, entries: Sequence[Mapping[str, Any]], files: Unpacker) -> Self:
-        features = tuple(unpack_features(entry, f"view{n}", files) for n, entry in enumerate(entries))
-        return cls(features, files.array("centre"), files.array("contrast"))
+    def unpack(cls, entries: Sequence[Mapping[str, Any]], files: Unpacker, prefix: str = "") -> Self:
+        features = tuple(unpack_features(entry, f"{prefix}view{n}", files) for n, entry in enumerate(entries))
+        return cls(features, files.array(f"{prefix}centre"), files.array(f"{prefix}contrast"))
 
 
 def pack_features(features: Features, name: str, packer: Packer) -> dict[str, Any]:
@@ -122,8 +124,10 @@ def pack_features(features: Features, name: str, packer: Packer) -> dict[str, An
     entry = {"templates": packer.vocabulary(name, features.vocabulary)}
     if isinstance(features, CountFeatures):
         return entry | {"source": features.source}
-    packer.array(f"{name}.words", features.words)
-    return entry
+    arrays = STUDENT_ARRAYS if isinstance(features, Student) else ("words",)
+    for array in arrays:
+        packer.array(f"{name}.{array}", getattr(features, array))
+    return entry | {"arrays": arrays}
 
 
 def unpack_features(entry: Mapping[str, Any], name: str, files: Unpacker) -> Features:
@@ -132,4 +136,5 @@ def unpack_features(entry: Mapping[str, Any], name: str, files: Unpacker) -> Fea
     vocabulary = files.vocabulary(name, entry["templates"])
     if "source" in entry:
         return CountFeatures(entry["source"], vocabulary, files.array(name))
-    return WordFeatures(vocabulary, files.array(f"{name}.words"), files.array(name))
+    arrays = {array: files.array(f"{name}.{array}") for array in entry.get("arrays", ["words"])}
+    return (Student if "hidden" in arrays else WordFeatures)(vocabulary, weights=files.array(name), **arrays)

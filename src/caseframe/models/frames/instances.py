@@ -1,7 +1,7 @@
 """The uses of verbs, with their arguments and the words around them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -24,7 +24,7 @@ class PredicateInstances:
     verbs: a row for each, with its `verb`, its `phrase` (with any particle), its sentence's
         `forms`, its `voice`, `xpos` and `deprel`, and the `label` that its file gives it.
     arguments: its instances, each with a `group`.
-    neighbours: each `word` near it, with its `offset` and `side`.
+    neighbours: each `word` near it, with its `step` from the verb, which is its `offset` if small, and its `side`.
     """
 
     verbs: pl.DataFrame
@@ -38,6 +38,17 @@ class PredicateInstances:
         old = self.verbs.filter(kept)["use"]
         number = pl.col("use").replace_strict(old, np.arange(len(old)), default=None, return_dtype=pl.Int64)
         return PredicateInstances(*(table.with_columns(number).drop_nulls("use") for table in self.tables()))
+
+    def with_patients(self, patient: np.ndarray) -> "PredicateInstances":
+        """With each argument that is a `patient` as an object, so that *it broke* is like *broke it*."""
+        moved = pl.lit(pl.Series(patient)) & (pl.col("kind") == "intransitive-subject")
+        new = {"kind": pl.lit("object"), "position": pl.lit("object"), "group": pl.lit(GROUPS["object"])}
+        middle = pl.col("use").is_in(self.arguments.filter(moved)["use"].implode())
+        return replace(
+            self,
+            verbs=self.verbs.with_columns(voice=pl.when(middle).then(pl.lit("middle")).otherwise("voice")),
+            arguments=self.arguments.with_columns(pl.when(moved).then(v).otherwise(n).alias(n) for n, v in new.items()),
+        )
 
     def tables(self) -> tuple[pl.DataFrame, ...]:
         return self.verbs, self.arguments, self.neighbours
@@ -80,4 +91,4 @@ def neighbours(tokens: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
     offset = offsets[column].astype(np.int8)
     near_offset = pl.Series(offset).scatter(np.flatnonzero(abs(offset) > WINDOW // 2), None)
     word = plain_words(tokens["lemma"].gather(near[use, column]))
-    return pl.DataFrame({"use": use, "word": word, "side": np.sign(offset), "offset": near_offset})
+    return pl.DataFrame({"use": use, "word": word, "step": offset, "side": np.sign(offset), "offset": near_offset})

@@ -1,14 +1,17 @@
 """Parting each verb's uses into senses, and finding the sense of a new use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
+from caseframe.annotation.instances import numbered
 from caseframe.learning.arrays import Vectors, unit_rows
 from caseframe.learning.clustering import lloyd, nearest_centre
 from caseframe.learning.linalg import averages
+from caseframe.models.frames.features import UseEncoder
 from caseframe.models.frames.instances import PredicateInstances
+from caseframe.models.srl.labellers import Layer
 
 # A set of n uses is halved if that explains SEPARATION + LUCK / √n of the variance of their unit vectors.
 SEPARATION = 0.10
@@ -19,14 +22,22 @@ MAX_DEPTH = 3
 MIN_PHRASAL_USES = 10
 # The variance, along the line between two senses, that confidences assume.
 SPREAD = 0.05
+# No sense is surer than this, since a verb may have one that the corpus lacks.
+RELIABILITY = 0.9
+# With a student, the weights of its vector and of the corpus's own.
+STUDENT_WEIGHT, OWN_WEIGHT = 0.95, 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Senses:
-    """`table` has a row for each sense, sorted by `verb`, with its `frame` and `count`. `centres` has its mean."""
+    """`table` has a row for each sense, sorted by `verb`, with its `frame` and `count`. `centres` has its mean.
+
+    Its `name` tells it from the verb's other frames. Its `agent` is what the frame calls that role, if not so.
+    """
 
     table: pl.DataFrame
     centres: Vectors = field(repr=False)
+    reliability: float = RELIABILITY
 
     def posteriors(self, keys: pl.Series, vectors: Vectors) -> pl.DataFrame:
         """Each `use` with each `sense` of its verb, and the `probability` of that."""
@@ -37,6 +48,25 @@ class Senses:
         odds = (pl.col("logit") - pl.col("logit").max().over("use")).exp()
         pairs = pairs.with_columns(logit=closeness)
         return pairs.select(pl.col("use", "sense").cast(pl.Int64), probability=odds / odds.sum().over("use"))
+
+
+def sense_vectors(uses: PredicateInstances, encoder: UseEncoder, student: UseEncoder | None) -> Vectors:
+    """The vectors that senses are told apart by. `uses` have the `key` of each verb."""
+    own = unit_rows(encoder.vectors(uses) * encoder.contrast)
+    return own if student is None else np.hstack([OWN_WEIGHT * own, STUDENT_WEIGHT * student.vectors(uses)])
+
+
+def by_role(uses: PredicateInstances, layer: Layer) -> PredicateInstances:
+    """With the subjects that are patients as objects."""
+    alone = (uses.arguments["kind"] == "intransitive-subject").to_numpy()
+    if alone.any():
+        logits = layer.before_frames().logits(numbered(uses.arguments.filter(alone)))
+        alone[alone] = np.array(layer.roles)[logits.argmax(1)] == "patient"
+    return uses.with_patients(alone)
+
+
+def with_keys(uses: PredicateInstances, keys: pl.Series) -> PredicateInstances:
+    return replace(uses, verbs=uses.verbs.with_columns(key=keys))
 
 
 def verb_keys(uses: PredicateInstances, phrases: pl.Series) -> pl.Series:

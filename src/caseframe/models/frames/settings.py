@@ -20,16 +20,18 @@ class FrameSettings(Settings):
     labelled: a file whose frames and roles are trained on, and whose names the model takes.
     passes: the passes of reconstruction in each round. Zero turns it off.
     pretrained: a word2vec or GloVe file, or a hub model. A masked language model also reads each use in context.
+    teacher: a masked language model, whose substitutes for each verb a light encoder learns to restore.
     start: a model whose features of each use are added to the corpus's own: `english`, or a folder.
     dimensions: the width of a use's vector.
     encoder: an encoder of roles, in place of the built-in one. decoders: more decoders.
     """
 
-    needs = dict.fromkeys(("passes", "encoder", "decoders"), ("joint",))
+    needs = dict.fromkeys(("passes", "teacher", "encoder", "decoders"), ("joint",))
     method: FrameMethod = "joint"
     frames: int | None = None
     priors: str | None = None
     labelled: str | None = None
+    teacher: str | None = None
     dimensions: int = 128
     encoder: Encoder | None = None
     decoders: tuple[Decoder, ...] = ()

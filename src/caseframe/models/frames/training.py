@@ -12,23 +12,37 @@ from caseframe.annotation.corpus import Corpus
 from caseframe.annotation.instances import IS_LABELLED, numbered
 from caseframe.annotation.sampling import sample_text
 from caseframe.annotation.tables import Annotation
+from caseframe.errors import CaseframeError
 from caseframe.learning.arrays import Vectors, unit_rows
 from caseframe.learning.contexts import configuration, predicts_masks
+from caseframe.learning.features import Vocabulary, codes
 from caseframe.learning.linalg import averages, principal_components
 from caseframe.learning.sources import allow
-from caseframe.models.frames.features import ContextFeatures, Features, UseEncoder
+from caseframe.models.frames.converses import agent_roles
+from caseframe.models.frames.features import ContextFeatures, Features, UseEncoder, added
 from caseframe.models.frames.fitting import combine, corpus_features, pretrained_features
 from caseframe.models.frames.induction import Task, induce
 from caseframe.models.frames.instances import PredicateInstances
 from caseframe.models.frames.model import Frames
-from caseframe.models.frames.names import RoleNames
+from caseframe.models.frames.role_names import RoleNames
 from caseframe.models.frames.sampling import draw_uses, labelled_uses
-from caseframe.models.frames.senses import MAX_DEPTH, Senses, find_senses, frequent_phrases, verb_keys
+from caseframe.models.frames.senses import (
+    MAX_DEPTH,
+    Senses,
+    by_role,
+    find_senses,
+    frequent_phrases,
+    sense_vectors,
+    verb_keys,
+    with_keys,
+)
 from caseframe.models.frames.settings import FrameSettings
-from caseframe.models.srl.labellers import as_name
-from caseframe.models.srl.model import as_read, default_priors
-from caseframe.models.srl.priors import prior_layer, read_priors
-from caseframe.models.srl.summary import summarise
+from caseframe.models.frames.summary import summarised
+from caseframe.models.frames.teacher import teach
+from caseframe.models.srl.labellers import Layer, apply, as_name
+from caseframe.models.srl.model import articles, as_read, default_priors
+from caseframe.models.srl.priors import NONE, prior_layer, read_priors
+from caseframe.models.srl.prototypes import fit_prototypes
 from caseframe.models.srl.words import DIMENSIONS, LENGTH, MAX_WORDS, word_vectors
 
 log = logging.getLogger(__name__)
@@ -39,15 +53,23 @@ MAX_USES_IN_CONTEXT = 40_000
 # Shares of the variance are beside 1 for the corpus's own features. Outside knowledge is of other senses than the
 # corpus's, and at a larger share it blurs them.
 START_SHARE = 0.1
+STUDENT_SHARE = 1.0
+# In merging senses, beside 1 for their substitutes: the weights of their counted features, and of their verbs' means.
+OWN_MEANING, VERB_MEANING = 0.5, 0.4
 
 
 @dataclass(frozen=True)
 class Design:
-    """The most features in each counted set, the most words with vectors, and the share of pretrained verbs."""
+    """The most features in each counted set, the most words with vectors, and the share of pretrained verbs.
+
+    A teacher reads at most `taught_uses`. Any `roles` are used as they are.
+    """
 
     features: int = 20_000
     words: int = MAX_WORDS
     verb_vector_share: float = 0.1
+    taught_uses: int = 60_000
+    roles: Layer | None = None
 
 
 USUAL = Design()
@@ -77,17 +99,51 @@ def feature_blocks(
         blocks += [(1, [ContextFeatures(allow(source), masked, identity)]) for masked in (False, True)]
     elif source:
         blocks.append((design.verb_vector_share, [pretrained_features(uses, source)]))
-    return blocks + ([(START_SHARE, start.encoder.features)] if start else [])
+    if start:
+        blocks.append(
+            (STUDENT_SHARE, start.student.features) if start.student else (START_SHARE, start.encoder.features)
+        )
+    return blocks
 
 
 def part_senses(
-    uses: PredicateInstances, encoder: UseEncoder, verbs: np.ndarray, depth: int
+    uses: PredicateInstances, encoder: UseEncoder, student: UseEncoder | None, verbs: np.ndarray, depth: int
 ) -> tuple[np.ndarray, Vectors, Vectors]:
-    """Each use's sense. For each sense, the mean of its uses' vectors, as they are and as they are contrasted."""
-    vectors, labels = encoder.vectors(uses), uses.verbs["label"].rank("dense").fill_null(0).to_numpy()
-    contrasted = unit_rows(vectors * encoder.contrast)
-    sense = find_senses(contrasted, verbs, labels.astype(np.int64) - 1, depth)
-    return sense, averages(sense) @ vectors, averages(sense) @ contrasted
+    """Each use's sense. For each sense, the vector that it is merged by, and the centre that it is known by."""
+    vectors, labels = sense_vectors(uses, encoder, student), uses.verbs["label"].rank("dense").fill_null(0).to_numpy()
+    sense = find_senses(vectors, verbs, labels.astype(np.int64) - 1, depth)
+    pool = averages(sense)
+    means, centres = added(encoder.features, uses, pool) - encoder.centre, pool @ vectors
+    if student:
+        substitutes, verb = centres[:, len(encoder.centre) :], verbs[np.unique(sense, return_index=True)[1]]
+        of_verbs = unit_rows(averages(verbs) @ vectors[:, len(encoder.centre) :])[verb]
+        means = np.hstack([OWN_MEANING * unit_rows(means), unit_rows(substitutes), VERB_MEANING * of_verbs])
+    return sense, means, centres
+
+
+def draw(corpus: Corpus, settings: FrameSettings, labelled: Annotation | None, size: int) -> PredicateInstances | None:
+    parts = list(draw_uses(corpus, settings, size))
+    if not any(map(len, parts)):
+        log.warning("No frames were learnt: no full verb has an argument.")
+        return None
+    if labelled:
+        parts.append(labelled_uses(as_read(labelled, settings.priors, corpus.language), settings.labelled))
+    return PredicateInstances.joined(parts)
+
+
+def role_layer(
+    settings: FrameSettings,
+    arguments: pl.DataFrame,
+    words: tuple[Vocabulary, Vectors],
+    start: Frames | None,
+    language: str | None,
+) -> Layer:
+    """That of `start` is adapted, if it has the same priors."""
+    same = start and start.settings.priors == settings.priors and start.student
+    layer = start.layer.before_frames() if start and same else prior_layer(settings.priors or NONE)
+    if settings.passes == 0:
+        return layer
+    return fit_prototypes(arguments, layer, words, articles(settings.priors, language))
 
 
 def train_frames(
@@ -98,48 +154,49 @@ def train_frames(
     design: Design = USUAL,
 ) -> Frames | None:
     random, priors = np.random.default_rng(settings.seed), settings.priors or default_priors(corpus.language)
-    settings, source = replace(settings, priors=priors), settings.pretrained
+    settings, source, teacher = replace(settings, priors=priors), settings.pretrained, settings.teacher
+    if teacher and not predicts_masks(teacher):
+        raise CaseframeError(f"{teacher} is no masked language model. Give it as --pretrained, not as --teacher.")
     in_context = bool(source and predicts_masks(source))
-    parts = list(draw_uses(corpus, settings, MAX_USES_IN_CONTEXT if in_context else MAX_USES))
-    if not any(map(len, parts)):
-        log.warning("No frames were learnt: no full verb has an argument.")
+    size = MAX_USES_IN_CONTEXT if in_context else design.taught_uses if teacher else MAX_USES
+    if (found := draw(corpus, settings, labelled, size)) is None:
         return None
-    if labelled:
-        parts.append(labelled_uses(as_read(labelled, priors, corpus.language), settings.labelled))
-    uses = PredicateInstances.joined(parts)
-    log.info(f"Training frames ({settings.method}, priors {priors}) on {len(uses):,} uses of verbs.")
-    keys = uses.verbs["verb"] if settings.method == "lemma" else verb_keys(uses, frequent_phrases(uses))
-    verbs = keys.rank("dense").to_numpy().astype(np.int64) - 1
+    log.info(f"Training frames ({settings.method}, priors {priors}) on {len(found):,} uses of verbs.")
+    keys = found.verbs["verb"] if settings.method == "lemma" else verb_keys(found, frequent_phrases(found))
+    verbs, arguments = codes(keys).astype(np.int64), numbered(found.arguments)
 
-    wanted = pl.concat([uses.arguments.select("word"), uses.verbs.select(word="verb")])
-    text = itertools.chain(sample_text(corpus, settings.seed), [labelled] if labelled else [])
-    words = word_vectors(wanted, text, None if in_context else source, random, design.words)
+    def vectors_of(wanted: list[pl.DataFrame], pretrained: str | None, size: int) -> tuple[Vocabulary, Vectors]:
+        text = itertools.chain(sample_text(corpus, settings.seed), [labelled] if labelled else [])
+        return word_vectors(pl.concat(own.select("word") for own in wanted), text, pretrained, random, size)
+
+    words = vectors_of([arguments, found.verbs.select(word="verb")], None if in_context else source, design.words)
     if source and not in_context:
         words = words[0], LENGTH * principal_components(words[1], DIMENSIONS)
+    layer = design.roles or role_layer(settings, arguments, words, start, corpus.language)
+    uses, student = with_keys(by_role(found, layer), keys), None
+    if teacher and settings.passes != 0:
+        known = vectors_of([arguments, uses.neighbours], None, MAX_WORDS)
+        student = teach(teacher, uses, keys, corpus.forms, known, settings.passes, random)
     own = corpus_features(uses, pool := averages(verbs), words, design.features, random)
     blocks = feature_blocks(uses, own, source, start, design)
     encoder = combine(blocks, uses, pool, settings.dimensions)
-    sense, means, centres = part_senses(uses, encoder, verbs, MAX_DEPTH if settings.method == "joint" else 0)
+    sense, means, centres = part_senses(uses, encoder, student, verbs, MAX_DEPTH if settings.method == "joint" else 0)
 
     table, variance = describe_senses(uses, keys, sense, priors), sum(share for share, _ in blocks)
-    arguments = numbered(uses.arguments.with_columns(sense=sense[uses.arguments["use"]]))
-    task = Task(settings, table, means, variance, arguments, prior_layer(priors), words, random)
-    frames, layer, fillers = induce(task)
-    if settings.frames not in (None, frames.n_unique()):
+    arguments = arguments.with_columns(sense=sense[arguments["use"]])
+    frames, layer, fillers = induce(
+        Task(settings, table, means, variance, arguments, layer, words, random, bool(student))
+    )
+    if settings.frames not in (None, count := frames["frame"].n_unique()):
         cause = "the labels and seeds add or join some" if table["label"].count() else "the corpus has no more senses"
-        log.warning(f"There are {frames.n_unique():,} frames, not {settings.frames:,}: {cause}.")
-    senses = Senses(table.select("verb", "count", frame=frames), centres)
-    model = Frames(settings.shareable(), encoder, senses, layer, fillers, language=corpus.language)
-    return summarised(model, uses, sense, corpus.forms)
-
-
-def summarised(model: Frames, uses: PredicateInstances, sense: np.ndarray, forms: pl.DataFrame) -> Frames:
-    """With the names of labelled roles, and a summary in which each use stands for those that were thinned away."""
-    frame, length = model.senses.table["frame"].gather(sense), pl.col("forms").list.len()
-    frames = uses.verbs.select("use", "weight", sense=sense, frame=frame, length=length)
-    arguments = model.label_arguments(uses, frames)
-    if (labelled := arguments.filter(IS_LABELLED)).height:
-        names = RoleNames.of(labelled)
-        model, arguments = replace(model, names=names), names.rename(arguments)
-    own = arguments.filter(pl.col("weight") > 0).with_columns(verb="frame")
-    return replace(model, summary=summarise([own], forms))
+        log.warning(f"There are {count:,} frames, not {settings.frames:,}: {cause}.")
+    table = table.select("verb", "count").hstack(frames)
+    arguments = apply([layer], arguments.with_columns(frame=table["frame"].gather(arguments["sense"])))
+    senses = Senses(table.with_columns(agent_roles(table, arguments)), centres)
+    model = Frames(settings.shareable(), encoder, senses, layer, fillers, student=student, language=corpus.language)
+    if labelled:
+        given = model.label_arguments(
+            found, table.select("frame")[sense].with_columns(use=found.verbs["use"], sense=sense)
+        )
+        model = replace(model, names=RoleNames.of(given.filter(IS_LABELLED)) if given["label"].count() else None)
+    return summarised(model, corpus)

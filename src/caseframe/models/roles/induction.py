@@ -14,9 +14,9 @@ from caseframe.learning.counting import commonest
 from caseframe.learning.features import Vocabulary, codes
 from caseframe.learning.parts import Bilinear, LogLinear, Prototypes
 from caseframe.learning.reconstruction_training import Objective, Schedule, reconstruct
-from caseframe.models.roles.prototypes import PASSES, fit_prototypes
 from caseframe.models.roles.settings import RoleSettings
 from caseframe.models.srl.labellers import Labeller, Layer, apply, as_name, folded
+from caseframe.models.srl.prototypes import PASSES, fit_prototypes
 from caseframe.models.srl.words import word_vectors
 
 # Passes are chosen to make about this many updates of one argument each.

@@ -24,7 +24,11 @@ log = logging.getLogger(__name__)
 
 
 def train_roles(
-    corpus: Corpus, settings: RoleSettings, start: Roles | None = None, labelled: Annotation | None = None
+    corpus: Corpus,
+    settings: RoleSettings,
+    start: Roles | None = None,
+    labelled: Annotation | None = None,
+    max_tokens: int | None = None,
 ) -> Roles | None:
     usual = default_priors(corpus.language) if settings.method == "prototypes" else NONE
     settings = replace(settings, priors=start.settings.priors if start else settings.priors or usual)
@@ -33,7 +37,7 @@ def train_roles(
         return numbered(pl.concat(as_read(chunk, settings.priors, corpus.language).instances for chunk in text))
 
     # Anything can be the subject of a copula, so it would only blur what the other verbs teach.
-    own = instances(sample_text(corpus, settings.seed)).filter(predicate_class="VERB").drop("label")
+    own = instances(sample_text(corpus, settings.seed, max_tokens)).filter(predicate_class="VERB").drop("label")
     if own.is_empty():
         log.warning("No roles were learnt: no full verb has an argument.")
         return None
@@ -54,7 +58,7 @@ def train_roles(
         is_verb = (pl.col("predicate_class") != "NOUN") | pl.col("label").is_not_null()
         for batch in corpus.batches():
             table = apply(labellers, instances([batch]).filter(is_verb)).join(batch.lengths(), on="sentence")
-            yield table.with_columns(verb=pl.col("predicate").str.to_lowercase(), weight=1.0)
+            yield table.with_columns(verb=pl.col("predicate").str.to_lowercase())
 
     summary = summarise(every_argument(), corpus.forms)
     return Roles(settings.shareable(), tuple(labellers), language=corpus.language, summary=summary)

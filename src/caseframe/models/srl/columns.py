@@ -53,7 +53,7 @@ def new_marks(tokens: pl.DataFrame, labelled: pl.DataFrame) -> pl.Series:
         texts = texts.scatter(cell(predicates, predicates), marks.PREDICATE)
     texts = texts.scatter(starts[unnamed], as_name(tokens["lemma"].gather(unnamed)).replace(marks.EMPTY, "verb"))
     if "frame" in labelled:
-        texts = texts.scatter(starts[predicate], labelled["frame"])
+        texts = texts.scatter(starts[predicate], as_name(labelled["frame"].str.replace_all(r"([:,]) ", "$1")))
     texts = texts.scatter(cell(argument, predicate[filled.to_numpy()]), labelled["role"].filter(filled))
     # Joining all the cells at once, and cutting between tokens, is many times faster than joining each token's.
     later = starts[1:]

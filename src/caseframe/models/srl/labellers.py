@@ -23,11 +23,23 @@ MEAN_FIELD_ROUNDS = 2
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """A set of roles, and the models whose logits add up to choose among them. The first is the prior."""
+    """A set of roles, and the models whose logits add up to choose among them. The first is the prior.
+
+    A confidence is the posterior times `reliability`, since no rule for a position is right every time.
+    """
 
     roles: tuple[str, ...]
     once: tuple[int, ...]
     stages: tuple[Reconstruction, ...]
+    reliability: float = 1.0
+
+    def before_frames(self) -> "Layer":
+        """With the stages that need no frame or sense."""
+
+        def needs_frames(stage: Reconstruction) -> bool:
+            return any({"frame", "sense"} & {*own} for table in stage.vocabularies.values() for own in table.templates)
+
+        return replace(self, stages=tuple(stage for stage in self.stages if not needs_frames(stage)))
 
     def logits(self, instances: pl.DataFrame) -> np.ndarray:
         nothing = np.zeros((instances.height, len(self.roles)), np.float32)
@@ -54,11 +66,11 @@ class Layer:
         role = pl.Series(self.roles).gather(best)
         return instances.select(
             role=pl.when(role == OWN).then(as_name(pl.col("position"))).otherwise(role),
-            confidence=pl.Series(posteriors[np.arange(len(best)), best]),
+            confidence=pl.Series(self.reliability * posteriors[np.arange(len(best)), best]),
         )
 
     def pack(self, packer: Packer) -> dict[str, Any]:
-        return {"roles": self.roles, "once": self.once, "stages": list(map(packer.stage, self.stages))}
+        return {**vars(self), "stages": list(map(packer.stage, self.stages))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +96,8 @@ Labeller = Layer | Lookup
 def unpack_labeller(entry: Mapping[str, Any], files: Unpacker) -> Any:
     if "key" in entry:
         return Lookup(tuples(entry["key"]), files.table("merged"))
-    return Layer(tuples(entry["roles"]), tuples(entry["once"]), tuple(map(files.stage, entry["stages"])))
+    stages = tuple(map(files.stage, entry["stages"]))
+    return Layer(tuples(entry["roles"]), tuples(entry["once"]), stages, entry.get("reliability", 1.0))
 
 
 def as_name(text: Strings) -> Strings:

@@ -25,6 +25,7 @@ SECTIONS = ("once", "positions", "seeds", "frames")
 # In logits: a role that a position rules out, and what a seed word adds.
 IMPOSSIBLE = -40.0
 SEED = 12.0
+RELIABILITY = 0.93
 TEMPLATES = (("kind",), ("position",), ("word",))
 
 
@@ -66,7 +67,7 @@ def prior_layer(source: str) -> Layer:
     vocabulary, logits = priors.table()
     once = tuple(priors.roles.index(role) for role in priors.once if role in priors.roles)
     stage = Reconstruction(LogLinear(TEMPLATES), (), {"features": vocabulary}, {"features": logits})
-    return Layer(tuple(priors.roles), once, (stage,))
+    return Layer(tuple(priors.roles), once, (stage,), RELIABILITY)
 
 
 def read_priors(source: str) -> Priors:

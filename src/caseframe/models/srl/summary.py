@@ -12,7 +12,8 @@ from caseframe.io.quoting import spell_sentences
 from caseframe.io.spelling import suggestion, tidy
 from caseframe.learning.counting import Tally, add_up
 
-MAX_LISTED = 8
+MIN_LISTED, MAX_LISTED = 3, 8
+EVERY_VERB = pl.lit("")
 USE_SCHEMA = pl.Schema({**dict.fromkeys(("verb", "role", "aspect", "value"), pl.Categorical()), "count": pl.Int64()})
 EXAMPLE = ("sentence", "predicate_token", "argument_token")
 # A reader takes in a short sentence at once, but a very short one is often a fragment.
@@ -36,8 +37,11 @@ class Summary:
 NO_SUMMARY = Summary(pl.DataFrame(), pl.DataFrame())
 
 
-def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
-    """From tables of arguments with their `verb`, `role`, `confidence`, `weight` and their sentence's `length`."""
+def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame, whole: pl.Expr = EVERY_VERB) -> Summary:
+    """From tables of arguments with their `verb`, `role`, `confidence` and their sentence's `length`.
+
+    There are also rows for each `whole` that verbs are part of.
+    """
     examples: list[pl.DataFrame] = []
 
     def uses(table: pl.DataFrame) -> pl.DataFrame:
@@ -46,14 +50,14 @@ def summarise(labelled: Iterable[pl.DataFrame], forms: pl.DataFrame) -> Summary:
         if sum(part.height for part in examples[1:]) > examples[0].height:
             examples[:] = [best_examples(pl.concat(examples))]
         return pl.concat(
-            table.group_by("verb", "role", aspect=pl.lit(name), value=value).agg(count=pl.col("weight").sum().round())
+            table.group_by("verb", "role", aspect=pl.lit(name), value=value).len("count")
             for name, value in ASPECTS.items()
         )
 
     tally = Tally(map(uses, labelled), USE_SCHEMA, pl.col("verb"))
-    overall = add_up((counts.with_columns(verb=pl.lit("")) for counts in tally), USE_SCHEMA)
+    overall = add_up((counts.with_columns(verb=whole) for counts in tally), USE_SCHEMA)
     example = best_examples(pl.concat(examples))
-    example = pl.concat([example, best_examples(example.with_columns(verb=pl.lit("")))]).drop("flaw")
+    example = pl.concat([example, best_examples(example.with_columns(verb=whole))]).drop("flaw")
     roles = pl.concat(map(with_lists, itertools.chain(tally, [overall]))).join(example, on=["verb", "role"])
     roles = roles.sort("verb", -pl.col("count"), "role")
     forms = forms.filter(pl.col("class") == "verb", pl.col("form") != pl.col("lemma"))
@@ -66,10 +70,16 @@ def best_examples(candidates: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_lists(counts: pl.DataFrame) -> pl.DataFrame:
-    """The commonest values of each aspect, as one string."""
-    count, aspect = pl.col("count"), pl.col("aspect")
-    ordered = counts.with_columns(pl.col("value").cast(pl.String)).sort(-count, "value")
-    lists = {name: pl.col("value").filter(aspect == name).head(MAX_LISTED).str.join(", ") for name in ASPECTS}
+    """The commonest values of each aspect, as one string. A list ends before a tie that it has no room for.
+
+    A list that would be too short goes on with the longest words of that tie, which tell most.
+    """
+    count, aspect, value, key = pl.col("count"), pl.col("aspect"), pl.col("value"), ("verb", "role", "aspect")
+    ordered = counts.with_columns(value.cast(pl.String)).sort(-count, -value.str.len_chars().cast(pl.Int64), value)
+    place = pl.int_range(pl.len()).over(key)
+    untied = count > count.slice(MAX_LISTED, 1).sum().over(key)
+    ordered = ordered.with_columns(listed=untied | (place < MIN_LISTED))
+    lists = {name: value.filter(aspect == name, "listed").str.join(", ") for name in ASPECTS}
     table = ordered.group_by("verb", "role").agg(count.filter(aspect == "fillers").sum(), **lists)
     return table.cast(dict.fromkeys(("verb", "role"), pl.String))
 

@@ -19,8 +19,7 @@ const fillerTitle = (heading, filler) => (heading.includes("…") ? heading.repl
 async function wordView(verb, word) {
   const owner = ownerOf(word, verb);
   if (owner == null) return missing(`The report has no ${kindOf(verb)} “${word}”. The overview says what it leaves out.`);
-  const { slots = [], similar = [], unseen = {} } = await detailsOf(owner);
-  const frames = verb ? ((await block("frames")) ?? []).filter(frame => frame[2].includes(word)) : [];
+  const { slots = [], similar = [], unseen = {}, senses } = await detailsOf(owner);
   const entity = !verb && (await block("relations"))?.facts.flatMap(fact => [fact[0], fact[2]]).find(name => name.toLowerCase() === word);
   const cards = slots.map(([slot, governs, total, fillers]) => {
     const title = slotTitle(slot, governs, word), novel = governs === verb && Object.hasOwn(unseen, slot) ? unseen[slot] : [];
@@ -35,12 +34,12 @@ async function wordView(verb, word) {
   return [
     h("h1", {}, word, " ", h("small", {}, `${kindOf(verb)}, in ${number(index.words[owner][2])} pairs`)),
     similar.length > 0 && h("div", { class: "chips" }, faint("Similar:"), similar.map(([other, cosine]) => wordChip(index.words[other][0], verb, { title: `Cosine ${cosine}` }))),
-    h("div", { class: "chips" }, frames.length > 0 && [faint("Frames:"), frames.map(([name]) => h("a", { class: "chip", href: address("frame", name) }, name))],
-      faint("See also:"), joined([
+    h("div", { class: "chips" }, faint("See also:"), joined([
         link("side by side", "pair", kindOf(verb), word, similar.length ? index.words[similar[0][0]][0] : ""),
         verb && link("on the map", "map", word), ownerOf(word, !verb) != null && link(`the ${kindOf(!verb)}`, kindOf(!verb), word),
         entity && link("its facts", "entity", entity)].filter(Boolean), "·")),
     cards.length ? [note("A count opens its sentences."), h("div", { class: "grid" }, cards)] : note("This word is too rare for its pairs to fit in the report."),
+    senses && await sensesCard(word, senses),
   ];
 }
 views.verb = word => wordView(true, word);

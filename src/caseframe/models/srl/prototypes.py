@@ -7,6 +7,7 @@ The prototypes μ start from the arguments whose role the prior is sure of. So t
 whose fillers it resembles: those of transitive subjects, or those of objects.
 """
 
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -17,8 +18,8 @@ from caseframe.learning.features import Vocabulary
 from caseframe.learning.linalg import indicators
 from caseframe.learning.parts import LogLinear
 from caseframe.learning.reconstruction import Reconstruction
-from caseframe.models.roles.valency import VERB_TEMPLATE, valency_cues
 from caseframe.models.srl.labellers import OWN, Layer
+from caseframe.models.srl.valency import VERB_TEMPLATE, valency_cues
 
 WORD_TEMPLATE = ("kind", "word")
 TEMPLATES = (WORD_TEMPLATE, VERB_TEMPLATE, ("kind", "side"))
@@ -57,7 +58,7 @@ def word_evidence(vectors: Vectors, counts: np.ndarray) -> Vectors:
         return np.zeros_like(counts)
     points = whitened(vectors, weights.sum(1))
     prototypes = weights.T @ points / (weights.sum(0) + PSEUDO_COUNT)[:, None]
-    return (points @ prototypes.T - np.vecdot(prototypes, prototypes) / 2) * vectors.any(1)[:, None]
+    return (points @ prototypes.T - np.vecdot(prototypes, prototypes) / 2) * vectors.any(axis=1, keepdims=True)
 
 
 class Arguments:
@@ -77,7 +78,7 @@ class Arguments:
         return indicators(rows, shape=(size, len(rows))) @ (self.count[:, None] * values)
 
     def evidence_of_sides(self, sure: np.ndarray) -> Vectors:
-        """log p(side | role) - log p(side), for adverbs: manner and direction follow the verb, and comments precede it."""
+        """log p(side | role) - log p(side), for adverbs: manner follows the verb, and a comment precedes it."""
         counts = self.sums(self.rows[2], sure * (self.kind == Kind.ADVERB)[:, None], len(self.vocabulary))
         sides = np.flatnonzero(counts[1:].any(1)) + 1
         usual = counts[sides].sum(1, keepdims=True) / counts[sides].sum()
@@ -106,19 +107,19 @@ class Arguments:
         weights[words] = scales[:, :1] * evidence
         weights += self.evidence_of_sides(sure)
         weights[0] = 0
-        return weights
+        return np.asarray(weights)
 
     def counts(self) -> np.ndarray:
-        return sum(np.bincount(rows, self.count, len(self.vocabulary)) for rows in self.rows).astype(np.float32)
+        return np.sum([np.bincount(rows, self.count, len(self.vocabulary)) for rows in self.rows], 0, np.float32)
 
 
 def fit_prototypes(
     instances: pl.DataFrame, layer: Layer, vectors: tuple[Vocabulary, Vectors], indefinite: str, passes: int = PASSES
 ) -> Layer:
-    """The layer, with a stage that is learnt from it as the prior. If it ends with such a stage, that one is adapted."""
+    """The layer, with a stage that is learnt from it as the prior. If it ends with one already, that is adapted."""
     *earlier, last = layer.stages
     start = last if last.encoder == LogLinear(TEMPLATES) else None
-    prior = Layer(layer.roles, layer.once, tuple(earlier)) if start else layer
+    prior = replace(layer, stages=tuple(earlier)) if start else layer
     arguments = Arguments(instances, prior, vectors)
     logits = arguments.prior
     for _ in range(passes):
@@ -128,7 +129,7 @@ def fit_prototypes(
     # What a row says of a role that its arguments never have would only take space.
     possible = sum(arguments.sums(rows, np.exp(arguments.prior), len(weights)) for rows in arguments.rows) > 1e-9
     rows = arguments.vocabulary.entries.with_columns(count=arguments.counts()[1:], weights=(weights * possible)[1:])
-    return Layer(layer.roles, layer.once, (*prior.stages, as_stage(adapted(rows, start) if start else rows)))
+    return replace(layer, stages=(*prior.stages, as_stage(adapted(rows, start) if start else rows)))
 
 
 def adapted(rows: pl.DataFrame, start: Reconstruction) -> pl.DataFrame:

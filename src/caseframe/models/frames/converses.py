@@ -1,0 +1,31 @@
+"""Lining up the roles of converses in one frame: whoever *buys from* is whoever is *sold to*."""
+
+import polars as pl
+
+# A word is a party if it is an agent this often.
+MIN_AGENCY = 0.25
+# A verb gives or takes if this share of its uses name the other party, and so many times more than the other way.
+MIN_SHARE, MIN_COUNT, MIN_RATIO = 0.02, 3, 3
+OTHER_PARTY = {"source": "recipient", "recipient": "source"}
+
+
+def agent_roles(senses: pl.DataFrame, arguments: pl.DataFrame) -> pl.Series:
+    """For each sense, the role that its agent has in its frame, or null. `arguments` have their `sense` and `role`.
+
+    Where one verb of a frame passes things to a `recipient` and another gets them from a `source`, the first one's
+    agent is the source, and the other's the recipient.
+    """
+    role, key, table = pl.col("role"), ["verb", "frame"], senses.select("verb", "frame")
+    party = (role == "agent").mean().over(pl.when(pl.col("class") != "PROPN").then("word")) >= MIN_AGENCY
+    passed = party & (pl.col("kind") == "oblique") & (pl.col("valency") == "transitive")
+    own = arguments.with_columns(table[arguments["sense"]]).with_columns(passed=passed).group_by(key)
+    counts = own.agg(pl.col("use").n_unique(), *((pl.col("passed") & (role == r)).sum().alias(r) for r in OTHER_PARTY))
+    leanings = (
+        pl.when(
+            pl.col(named) >= pl.max_horizontal(MIN_COUNT, MIN_SHARE * pl.col("use"), MIN_RATIO * pl.col(other))
+        ).then(pl.lit(other))
+        for named, other in OTHER_PARTY.items()
+    )
+    agents = counts.select(*key, agent=pl.coalesce(leanings)).drop_nulls()
+    agents = agents.filter(pl.col("agent").n_unique().over("frame") > 1)
+    return table.join(agents, on=key, how="left", maintain_order="left")["agent"]
