@@ -1,6 +1,6 @@
-"""Build the bundled `english` model from parsed Wikipedia.
+"""Build the bundled `english` model from parsed Wikipedia, and for roles and frames from novels too.
 
-python scripts/english/build.py WIKIPEDIA/*.conllu.xz -o src/caseframe/data/english
+python scripts/english/build.py WIKIPEDIA/*.conllu.xz --novels NOVELS -o src/caseframe/data/english
 """
 
 import argparse
@@ -55,6 +55,7 @@ LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "obli
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}
 # Each argument's fit to all the other words counts once, so a pair of arguments counts twice. Frequency counts half.
 EMPHASIS = np.array([0.5, 2], np.float32)
+WITH_NOVELS = ("roles", "frames")
 MIN_ROLE_SHARE, MIN_FRAME_SHARE = 0.005, 0.03
 HALF_PRECISION = ("projections", "prior", "normaliser")
 
@@ -164,6 +165,7 @@ def main() -> None:
     builders |= {"relations": build_relations, "entailments": build_entailments}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+")
+    parser.add_argument("--novels", required=True, help="a folder of them")
     parser.add_argument("-o", "--output", required=True, type=Path)
     parser.add_argument(
         "--only", choices=builders, nargs="+", help="build these parts, and keep the others of the output"
@@ -173,12 +175,18 @@ def main() -> None:
     logging.getLogger("caseframe").setLevel(logging.INFO)
     kept = load(arguments.output) if arguments.only else None
     with TemporaryDirectory() as scratch:
-        evidence = gather(find_files(arguments.inputs, Reading()), Path(scratch), Reading(), {})
+
+        @cache
+        def evidence(novels: bool) -> Evidence:
+            files = find_files([*arguments.inputs, *[arguments.novels] * novels], Reading())
+            return gather(files, Path(scratch, str(novels)), Reading(), {})
+
         parts = {
-            name: build(evidence) if name in (arguments.only or builders) else kept.part(name)
+            name: build(evidence(name in WITH_NOVELS)) if name in (arguments.only or builders) else kept.part(name)
             for name, build in builders.items()
         }
-    model = Model.of(evidence.description | {"teacher": teacher.MODEL, "judge": entailments.JUDGE}, **parts)
+        about = evidence(False).description | {"teacher": teacher.MODEL, "judge": entailments.JUDGE}
+    model = Model.of(about, **parts)
     model.save(arguments.output, overwrite=True, smallest=True)
 
 

@@ -19,6 +19,7 @@ from caseframe.io.reading import Reading
 from caseframe.io.sentences import schema
 from caseframe.learning.arrays import best, log_softmax, top_columns
 from caseframe.learning.counting import commonest
+from caseframe.models.frames.converses import OTHER_PARTY
 from caseframe.models.frames.instances import KEY
 from caseframe.models.frames.model import Frames
 from caseframe.models.preferences.model import Preferences
@@ -55,6 +56,9 @@ def find_gaps(arguments: pl.DataFrame, frames: Frames) -> pl.DataFrame:
         .filter(slot.is_in(CORE) | (pl.col("kind") == "oblique"), slot != "bare")
     )
     missed = events.join(usual.drop("kind"), on="frame").filter(~pl.col("roles").list.contains(pl.col("role")))
+    # In a frame of converses, another verb's subject may have given the role its slot.
+    doer = pl.when(slot == "subject", pl.col("role").is_in(list(OTHER_PARTY))).then(pl.lit(subject_role(frames)))
+    missed = missed.with_columns(role=doer.otherwise("role"))
     clausal = pl.col("slots").list.set_intersection(["clause", "complement"]).list.len() > 0
     doers = events.filter("passive").with_columns(role=pl.lit(subject_role(frames)), slot=pl.lit("subject"))
     gaps = pl.concat([doers, missed.filter(~(clausal & (slot == "object")))])
