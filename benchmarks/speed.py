@@ -250,39 +250,24 @@ def role_training(data):
     settings, random = caseframe.RoleSettings(passes=0), np.random.default_rng(0)
     model = caseframe.learn(data / "wikipedia/prose-07.conllu.xz", only="roles", roles=settings)
     table = numbered(pl.concat(map(model.roles.label_instances, model.corpus)))
-    vectors = induction.Task(settings, table, model.corpus, random).vectors
-
-    def run(name, objective, prior, schedule, vectors, steps):
-        initial = framework.initial_model(objective, table, prior.shape[1], vectors, schedule.min_count, random)
-        batches = list(framework.draw_batches(*framework.encode(initial, table, prior, None), schedule.batch, random))
-        trainer, peer = (
-            framework.make_trainer(objective, initial, schedule),
-            torch_roles.trainer(objective, initial.weights),
-        )
-
-        def ours():
-            list(trainer.run(batches[:160]))
-            trainer.state.parameters.tables["features"].block_until_ready()
-
-        peers = {"plain PyTorch": rate(steps * schedule.batch, lambda: peer(batches[:steps]))}
-        compare("Training roles", "arguments", {name: rate(160 * schedule.batch, ours)}, peers, tries=3)
-
-    run(
-        "`prototypes`",
-        induction.DEFAULT,
-        model.roles.labellers[0].logits(table),
-        framework.Schedule(passes=1),
-        vectors,
-        160,
-    )
-    run(
-        "`paper`",
+    objective, schedule, prior = (
         induction.PAPER,
-        np.zeros((table.height, len(induction.PAPER_ROLES))),
         induction.PAPER_SCHEDULE,
-        None,
-        8,
+        np.zeros((table.height, len(induction.PAPER_ROLES))),
     )
+    initial = framework.initial_model(objective, table, prior.shape[1], None, schedule.min_count, random)
+    batches = list(framework.draw_batches(*framework.encode(initial, table, prior, None), schedule.batch, random))
+    trainer, peer = (
+        framework.make_trainer(objective, initial, schedule),
+        torch_roles.trainer(objective, initial.weights),
+    )
+
+    def ours():
+        list(trainer.run(batches[:160]))
+        trainer.state.parameters.tables["features"].block_until_ready()
+
+    peers = {"plain PyTorch": rate(8 * schedule.batch, lambda: peer(batches[:8]))}
+    compare("Training roles", "arguments", {"`paper`": rate(160 * schedule.batch, ours)}, peers, tries=3)
 
 
 def relations(data):

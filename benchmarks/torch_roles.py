@@ -1,9 +1,9 @@
-"""The two role models in plain PyTorch, with dense tables: the peers of `speed.py --only role_training`."""
+"""The paper's role model in plain PyTorch, with dense tables: the peer of `speed.py --only role_training`."""
 
 import torch
 from torch import nn
 
-from caseframe.learning.parts import VECTORS, Bilinear
+from caseframe.learning.parts import VECTORS
 
 
 def event_sums(values, event):
@@ -24,29 +24,15 @@ def bilinear(decoder, rows, weights, data, posteriors):
     return (true - log_mean_exp(torch.cat([true, expected @ negatives.T], 1), 1)).sum()
 
 
-def prototypes(objective, rows, weights, data, posteriors):
-    scores = rows[VECTORS][0] @ weights["prototypes"] + sum(rows["attributes"])
-    restored = scores - log_mean_exp(scores, 0)
-    return ((objective.anchoring * data["prior"]).softmax(1) * restored + posteriors * restored.detach()).sum()
-
-
 def loss(objective, weights, batch):
     data = {name: torch.as_tensor(batch.data[name]) for name in ("prior", "event", "place")}
     rows = {name: [weights[name][torch.as_tensor(ids)] for ids in found] for name, found in batch.rows.items()}
     logs, [decoder] = (data["prior"] + sum(rows["features"])).log_softmax(1), objective.decoders
     posteriors = logs.exp()
     total = objective.divergence * (posteriors * (logs - data["prior"])).sum()
-    if isinstance(decoder, Bilinear):
-        rivals = event_sums(posteriors, data["event"]) - event_sums(posteriors, data["place"])
-        return (
-            total
-            + objective.repetition * (posteriors * rivals).sum() / 2
-            - bilinear(decoder, rows, weights, data, posteriors)
-        )
-    for name, shares in batch.data["shares"].items():
-        for share, row in zip(shares, rows[name], strict=True):
-            total = total + objective.penalty * torch.as_tensor(share) @ (row**2).sum(1)
-    return total - prototypes(objective, rows, weights, data, posteriors)
+    rivals = event_sums(posteriors, data["event"]) - event_sums(posteriors, data["place"])
+    total = total + objective.repetition * (posteriors * rivals).sum() / 2
+    return total - bilinear(decoder, rows, weights, data, posteriors)
 
 
 def trainer(objective, initial):

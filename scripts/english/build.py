@@ -49,7 +49,7 @@ FRAME_SETTINGS = FrameSettings(
     dimensions=64, pretrained=SETTINGS.pretrained, teacher="distilbert/distilbert-base-uncased"
 )
 # Small enough to bundle. A general model leans harder on pretrained verbs than a study of one corpus should.
-FRAME_DESIGN = Design(features=2_500, words=10_000, verb_vector_share=0.35, taught_uses=520_000)
+FRAME_DESIGN = Design(features=2_500, words=10_000, verb_vector_share=0.35, taught_uses=500_000)
 # In each slot, the frequency list weighs as much as this many events.
 LIST_WEIGHT = {"subject": 100_000, "object": 100_000, "recipient": 10_000, "oblique": 100_000, "noun": 100_000}
 LIST_WEIGHT |= {"verb": 100_000, "adjective": 100_000}

@@ -110,7 +110,9 @@ class Arguments:
         return np.asarray(weights)
 
     def counts(self) -> np.ndarray:
-        return np.sum([np.bincount(rows, self.count, len(self.vocabulary)) for rows in self.rows], 0, np.float32)
+        return np.bincount(np.concatenate(self.rows), np.tile(self.count, len(self.rows)), len(self.vocabulary)).astype(
+            np.float32
+        )
 
 
 def fit_prototypes(
