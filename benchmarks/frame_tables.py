@@ -1,9 +1,10 @@
 """Frames on FrameNet, beside their baselines and the two-step clustering of Yamada et al. (2021).
 
-python benchmarks/frame_tables.py DATA
+python benchmarks/frame_tables.py DATA [--seeds 3]
 """
 
-import sys
+import argparse
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -17,14 +18,16 @@ from caseframe.models.frames.features import ContextFeatures
 from caseframe.models.frames.instances import PredicateInstances, find_uses
 
 BERT, MINI = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
+COLUMNS = "Run | B³ | B³, other frames | Senses | Senses, other verbs | Roles | Frames | Calibration"
 RUNS = {
+    "`english`": None,
     "`--method lemma`": {"method": "lemma"},
     "`--method verbs`": {"method": "verbs"},
     "`--passes 0`": {"passes": 0},
     "default": {},
     "`--start english`": {"start": "english"},
+    "`--teacher` DistilBERT": {"teacher": "distilbert/distilbert-base-uncased"},
     "`--pretrained` MiniLM": {"pretrained": MINI},
-    "`--pretrained` BERT, `--passes 0`": {"pretrained": BERT, "passes": 0},
     "`--pretrained` BERT": {"pretrained": BERT},
 }
 
@@ -55,20 +58,37 @@ def yamada(uses, model):
     return max(results)
 
 
+def figures(frames, uses):
+    """B³ on all gold frames and on those that were not tuned on, and so within the verbs that have several."""
+    table = frames.choose_frames(uses).hstack(uses.verbs.select("verb", "label"))
+    other = table.filter(pl.Series([zlib.crc32(label.encode()) // 2 % 2 == 1 for label in table["label"]]))
+    several = table.filter(pl.col("label").n_unique().over("verb") > 1)
+    other_verbs = several.filter(pl.Series([zlib.crc32(verb.encode()) % 2 == 1 for verb in several["verb"]]))
+    whole = [agreement(part, ["label"], ["frame"])["b3"] for part in (table, other)]
+    return *whole, *(agreement(part, ["verb", "label"], ["verb", "frame"])["b3"] for part in (several, other_verbs))
+
+
 def main():
-    gold = Path(sys.argv[1], "frames/framenet.conllu.xz")
-    print("| Run | B³ | Senses | Roles | Frames |\n|---|---|---|---|---|")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments = parser.parse_args()
+    gold = arguments.data / "frames/framenet.conllu.xz"
+    corpus = caseframe.learn(gold, only="frames", frames=caseframe.FrameSettings(method="lemma")).corpus
+    uses = PredicateInstances.joined(list(map(find_uses, corpus)))
+    print(f"| {COLUMNS} |\n{'|---' * 8}|")
     for name, options in RUNS.items():
         rows = []
-        for seed in range(1 if name == "`--method lemma`" else 3):
-            model = caseframe.learn(gold, only="frames", frames=caseframe.FrameSettings(seed=seed, **options))
-            rows.append(
-                caseframe.evaluate_frames(model.frames, gold).select("b3", "senses_b3", "roles_b3", "frames").row(0)
-            )
-        print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} |".format(name, *np.mean(rows, 0)), flush=True)
-    uses = PredicateInstances.joined(list(map(find_uses, model.corpus)))
+        for seed in range(1 if options is None or options == {"method": "lemma"} else arguments.seeds):
+            model = caseframe.load()
+            if options is not None:
+                model = caseframe.learn(gold, only="frames", frames=caseframe.FrameSettings(seed=seed, **options))
+            others = caseframe.evaluate_frames(model.frames, gold).select("roles_b3", "frames", "calibration_error")
+            rows.append((*figures(model.frames, uses), *others.row(0)))
+        *scores, count, error = np.mean(rows, 0)
+        print(f"| {name} | {' | '.join(f'{score:.1f}' for score in scores)} | {count:.0f} | {error:.3f} |", flush=True)
     for name in (BERT, MINI):
-        print("| Yamada et al., {} | {:.1f} | {:.1f} | | {} |".format(name, *yamada(uses, name)), flush=True)
+        print("| Yamada et al., {} | {:.1f} | | {:.1f} | | | {} | |".format(name, *yamada(uses, name)), flush=True)
 
 
 if __name__ == "__main__":

@@ -250,17 +250,12 @@ def role_training(data):
     settings, random = caseframe.RoleSettings(passes=0), np.random.default_rng(0)
     model = caseframe.learn(data / "wikipedia/prose-07.conllu.xz", only="roles", roles=settings)
     table = numbered(pl.concat(map(model.roles.label_instances, model.corpus)))
-    objective, schedule, prior = (
-        induction.PAPER,
-        induction.PAPER_SCHEDULE,
-        np.zeros((table.height, len(induction.PAPER_ROLES))),
-    )
+    objective, schedule = induction.PAPER, induction.PAPER_SCHEDULE
+    prior = np.zeros((table.height, len(induction.PAPER_ROLES)))
     initial = framework.initial_model(objective, table, prior.shape[1], None, schedule.min_count, random)
     batches = list(framework.draw_batches(*framework.encode(initial, table, prior, None), schedule.batch, random))
-    trainer, peer = (
-        framework.make_trainer(objective, initial, schedule),
-        torch_roles.trainer(objective, initial.weights),
-    )
+    trainer = framework.make_trainer(objective, initial, schedule)
+    peer = torch_roles.trainer(objective, initial.weights)
 
     def ours():
         list(trainer.run(batches[:160]))

@@ -110,9 +110,8 @@ class Arguments:
         return np.asarray(weights)
 
     def counts(self) -> np.ndarray:
-        return np.bincount(np.concatenate(self.rows), np.tile(self.count, len(self.rows)), len(self.vocabulary)).astype(
-            np.float32
-        )
+        counts = np.bincount(np.concatenate(self.rows), np.tile(self.count, len(self.rows)), len(self.vocabulary))
+        return counts.astype(np.float32)
 
 
 def fit_prototypes(
