@@ -79,6 +79,27 @@ def test_stance_and_source(text, stance, source, extract):
     assert set(extract(text).filter(predicate="sell").select("stance", "according_to").rows()) == {(stance, source)}
 
 
+@pytest.mark.parametrize(
+    ("text", "verb", "subjects"),
+    [
+        ("It is hard to sell the mill.", "sell", []),
+        ("This is like selling the mill.", "sell", []),
+        ("The goal is to sell the mill.", "sell", []),
+        ("Anna's goal is to sell the mill.", "sell", ["Anna"]),
+        ("They found a way to sell the mill.", "sell", []),
+        ("It seems that Anna sold the mill.", "seem", []),
+        ("Anna recommended selling the mill.", "sell", []),
+        ("Anna is to sell the mill.", "sell", ["Anna"]),
+        ("It is able to lift a car.", "lift", ["it"]),
+        ("Anna was the first woman to sell a mill.", "sell", ["woman"]),
+    ],
+)
+def test_what_only_names_a_clause_does_nothing_in_it(text, verb, subjects, extract):
+    events = extract(text).filter(predicate=verb)
+    assert events.height
+    assert events.filter(slot="subject")["argument"].to_list() == subjects
+
+
 def test_a_quoted_command_is_not_the_speakers_own_act(extract):
     events = extract("“Sell the mill,” said Anna.").filter(predicate="sell")
     assert events.select("slot", "stance", "according_to").rows() == [("object", "requested", "Anna")]

@@ -5,7 +5,7 @@ import numpy as np
 from caseframe.annotation.clauses import Clauses
 from caseframe.syntax.schemes import SUBJECTS
 from caseframe.syntax.schemes import Relation as R
-from caseframe.syntax.tree import Tokens
+from caseframe.syntax.tree import Mask, Tokens
 
 
 def inherited_subjects(clauses: Clauses, subject: Tokens, objects: Tokens) -> Tokens:
@@ -13,6 +13,8 @@ def inherited_subjects(clauses: Clauses, subject: Tokens, objects: Tokens) -> To
     lacking = clauses.predicate & (subject == none)
     keeps_subject = tree.lemma.among(language.subject_control)
     controlled = lacking & tree.having(R.OPEN_CLAUSE) & ~tree.caused
+    # Whoever "suggests going" may stay.
+    controlled &= ~(clauses.present & (tree.lemma.among(language.stance.requesting) & ~clauses.has_object)[head])
     reflexive = tree.feats.matches("Reflex=Yes") | tree.xpos.among("PRF")
     controller = tree.first_child(tree.having(R.OBJECT, R.RECIPIENT) & ~reflexive)[head]
     by_object = controlled & ~(keeps_subject | clauses.passive)[head]
@@ -26,8 +28,19 @@ def inherited_subjects(clauses: Clauses, subject: Tokens, objects: Tokens) -> To
     adjunct &= ~(tree.lemma.among(language.stance.purposes)[tree.preposition] & tree.animate[objects[head]])
     # "Is determined to win", but not "is easy to please" or "it is wise to go".
     eager = tree.upos.among("ADJ") & ~tree.lemma.among(language.tough) & ~tree.cleft[head] & language.lexicon
-    upward = clauses.predicate & (subject == none) & (clauses.conjoined | adjunct | controlled)
+    equated = (controlled | adjunct) & stands_for_clause(clauses, subject)
+    subject = np.where(equated & (subject == none), tree.first_child(tree.having(R.POSSESSOR))[subject[head]], subject)
+    upward = clauses.predicate & (subject == none) & (clauses.conjoined | (adjunct | controlled) & ~equated)
     return subject[tree.climb(upward | ((keeps_subject | eager) & tree.having(R.COMPLEMENT)))]
+
+
+def stands_for_clause(clauses: Clauses, subject: Tokens) -> Mask:
+    """The clauses of *it is hard to see*, *this is like flying* and *her goal is to win*, which their subjects name."""
+    tree, language = clauses.tree, clauses.tree.language
+    copula = tree.lemma.among(language.copulas) & tree.upos.among("AUX")
+    copula &= ~tree.parents(tree.lemma.among(language.subject_control) & tree.having(R.COMPLEMENT))  # "It is able to"
+    naming = tree.lemma.among(f"{language.clefts} {language.control_nouns} {language.aims}")
+    return (copula & naming[subject])[tree.head] & ~clauses.passive
 
 
 def named_controllers(clauses: Clauses, subject: Tokens, objects: Tokens) -> Tokens:

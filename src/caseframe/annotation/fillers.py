@@ -28,6 +28,9 @@ class Fillers:
         self.resolve_partitives(parts)
         self.object, self.agent = self.shared(self.object), self.shared(tree.first_child(tree.having(R.AGENT)))
         self.subject = inherited_subjects(clauses, self.subject, self.object)
+        # Nothing does anything in "it seems that she left".
+        impersonal = tree.lemma.among(tree.language.reference.impersonal) & tree.governs(R.CLAUSE) & ~clauses.has_object
+        self.subject[impersonal & tree.lemma.among(tree.language.clefts)[self.subject]] = tree.none
 
     def resolve_partitives(self, parts: Mask) -> None:
         """The noun stands in the place of its quantifier, and heads that one's list."""
@@ -60,7 +63,9 @@ class Fillers:
         gapped[verbs] = False
         to_infinitive = clauses.infinitive & (clauses.modal == tree.none) & clauses.has_marker
         # "a book to read" and "the first to leave" look alike, so neither gets an argument.
-        clear = ~to_infinitive | clauses.has_object | clauses.passive
+        # Nor is it the way that stops it, in "a way to stop it".
+        circumstance = tree.lemma.among(f"{tree.language.circumstances} {tree.language.control_nouns}")[tree.head]
+        clear = ~to_infinitive | (clauses.has_object | clauses.passive) & ~circumstance
         lacks_subject = (gapped & clear & ~clauses.has_subject) | clauses.reduced
         self.subject[lacks_subject] = tree.head[lacks_subject]
         self.fill_later_gaps(np.flatnonzero(gapped & clauses.has_subject & tree.language.bare_relatives))

@@ -122,6 +122,7 @@ class Language:
     tough: adjectives whose infinitive does not.
     object_control: verbs whose infinitive a parser tends to hang from their object.
     small_clauses: verbs such as that of *let me know*. control_nouns: nouns such as that of *her plan to leave*.
+    aims: other words that a clause can be equated with, as in *her goal is to win*.
     committing: verbs whose subject owns such a noun, as in *signed an agreement to buy*.
     judging, reasons: the object does the gerund, as in *jailed him for forging*. directing: so it does with any verb.
     endearments: adjectives before the name of someone who is spoken to.
@@ -184,6 +185,7 @@ class Language:
     object_control: str = ""
     small_clauses: str = ""
     control_nouns: str = ""
+    aims: str = ""
     committing: str = ""
     judging: str = ""
     endearments: str = ""
