@@ -4,6 +4,7 @@ python benchmarks/frame_tables.py DATA [--seeds 3]
 """
 
 import argparse
+import statistics
 import zlib
 from pathlib import Path
 
@@ -59,12 +60,15 @@ def yamada(uses, model):
 
 
 def figures(frames, uses):
-    """B³ on all gold frames and on those that were not tuned on, and so within the verbs that have several."""
+    """B³ of all uses and of those of the frames that were not tuned on, and so within the verbs that have several."""
     table = frames.choose_frames(uses).hstack(uses.verbs.select("verb", "label"))
-    other = table.filter(pl.Series([zlib.crc32(label.encode()) // 2 % 2 == 1 for label in table["label"]]))
     several = table.filter(pl.col("label").n_unique().over("verb") > 1)
     other_verbs = several.filter(pl.Series([zlib.crc32(verb.encode()) % 2 == 1 for verb in several["verb"]]))
-    whole = [agreement(part, ["label"], ["frame"])["b3"] for part in (table, other)]
+    # A use's precision counts the uses of all frames, or half of the errors would be lost.
+    shared = pl.len().over("label", "frame")
+    shares = table.select(precision=shared / pl.len().over("frame"), recall=shared / pl.len().over("label"))
+    other = shares.filter(pl.Series([zlib.crc32(label.encode()) // 2 % 2 == 1 for label in table["label"]]))
+    whole = [100 * statistics.harmonic_mean(part.mean().row(0)) for part in (shares, other)]
     return *whole, *(agreement(part, ["verb", "label"], ["verb", "frame"])["b3"] for part in (several, other_verbs))
 
 

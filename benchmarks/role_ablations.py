@@ -53,9 +53,9 @@ def systems():
 
 
 def subject_accuracy(table):
-    """Of the subjects of active verbs with no object or clause: is ARG0 the agent, and ARG1 the patient?"""
-    alone = (pl.col("kind") == "intransitive-subject") & (pl.col("valency") == "intransitive")
-    subjects = table.filter(alone, pl.col("label").is_in(["ARG0", "ARG1"]), voice="active")
+    """Of the subjects of active full verbs with no object or clause: is ARG0 the agent, and ARG1 the patient?"""
+    alone = table.filter(kind="intransitive-subject", valency="intransitive", voice="active", relation="nsubj")
+    subjects = alone.filter(pl.col("label").is_in(["ARG0", "ARG1"]), pl.col("verb") != "be")
     return 100 * (subjects["role"] == subjects["label"].replace({"ARG0": "agent", "ARG1": "patient"})).mean()
 
 

@@ -1,15 +1,16 @@
 """Fitting the features of uses: the directions in which verbs differ most."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from caseframe.learning.arrays import Vectors, unit_rows
+from caseframe.learning.counting import commonest
 from caseframe.learning.features import Template, Vocabulary
-from caseframe.learning.linalg import principal_axes, principal_components, truncated_svd
-from caseframe.learning.vectors import pretrained_vectors
+from caseframe.learning.linalg import averages, principal_axes, principal_components, truncated_svd
 from caseframe.models.frames.features import CountFeatures, Features, UseEncoder, UseTable, WordFeatures, added
 from caseframe.models.frames.instances import GROUP_COUNT, PredicateInstances
 
@@ -21,6 +22,7 @@ COUNTED: tuple[tuple[UseTable, tuple[Template, ...], float], ...] = (
     ("neighbours", (("side", "word"),), 0.5),
 )
 COUNTED_WIDTH = 64
+MAX_FORMS = 3
 # A verb is the same verb in the passive, or in a relative clause. What these explain is taken out.
 INFLECTIONS = (("voice",), ("voice", "xpos"), ("voice", "deprel"))
 # Directions in which verbs differ more count for more, by this power of their variance.
@@ -65,9 +67,14 @@ def corpus_features(
     ]
 
 
-def pretrained_features(uses: PredicateInstances, source: str) -> CountFeatures:
+def pretrained_features(uses: PredicateInstances, embed: Callable[[Sequence[str]], Vectors]) -> CountFeatures:
+    """Each verb by its commonest forms, since *dash* alone may be a noun, and *dashed* is not."""
     verbs = Vocabulary.of(uses.verbs, [("phrase",)], 1 + 4 * (len(uses) > 100_000))
-    vectors = pretrained_vectors(source, verbs.entries["value"].to_list(), needed=False)
+    form = pl.col("forms").list.get(pl.col("predicate_token") - 1).str.to_lowercase()
+    written = uses.verbs.select(text=form + pl.col("phrase").str.replace(r"^\S+", ""), verb=verbs.rows(uses.verbs)[0])
+    forms = commonest(written.filter(pl.col("verb") > 0), "text", "verb")
+    forms = forms.filter(pl.int_range(pl.len()).over("verb") < MAX_FORMS)
+    vectors = averages(forms["verb"].to_numpy() - 1) @ embed(forms["text"].to_list())
     return CountFeatures("verbs", verbs, np.pad(principal_components(vectors, 2 * COUNTED_WIDTH), ((1, 0), (0, 0))))
 
 

@@ -49,12 +49,9 @@ class Task:
     def frames(self, vectors: Vectors) -> pl.DataFrame:
         """The `frame` and the `name` of each sense."""
         settings, uses = self.settings, self.senses["uses"].to_numpy().astype(np.int64)
-        if settings.method == "lemma":
-            numbers = self.senses["verb"].rle_id().to_numpy()
-        elif self.taught:
-            numbers = merge(vectors, uses, settings.frames, TAUGHT)
-        else:
-            numbers = merge(vectors, uses, settings.frames, COUNTED if settings.method == "joint" else WHOLE_VERBS)
+        verbs = self.senses["verb"].rle_id().to_numpy()
+        linkage = TAUGHT if self.taught else COUNTED if settings.method == "joint" else WHOLE_VERBS
+        numbers = verbs if settings.method == "lemma" else merge(vectors, verbs, uses, settings.frames, linkage)
         senses = self.senses.with_columns(name_senses(self.senses, numbers, self.arguments))
         senses = senses.with_columns(frame=name_frames(senses, numbers, vectors))
         return senses.select("frame", pl.col("name").first().over("verb", "frame"))

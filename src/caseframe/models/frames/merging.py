@@ -19,22 +19,26 @@ MIN_LINKED_USES = 3
 
 @dataclass(frozen=True)
 class Linkage:
-    """min_similarity: groups of senses merge while their mean similarity is above this.
+    """min_similarity: groups of senses merge while their mean similarity is above this, with few senses and with many.
 
     max_alike: in a large corpus noise keeps fewer senses apart, so the bar rises until the median sense has this many
         above it.
     density_weight: frames differ greatly in size, so senses in a dense region merge more readily, by this share of
         its density.
+    damping: the power of their variance by which directions are damped, with many senses.
+    rivalry: two senses of one verb count as this much less alike, since their verb alone makes them alike.
     """
 
-    min_similarity: float = 0.61
+    min_similarity: tuple[float, float] = 0.61, 0.51
     max_alike: int = 10
     density_weight: float = 0.75
+    damping: float = 0.25
+    rivalry: float = 0
 
 
 COUNTED = Linkage()
 WHOLE_VERBS = Linkage(density_weight=0)
-TAUGHT = Linkage(0.55, 40)
+TAUGHT = Linkage((0.5, 0.39), max_alike=400, damping=0, rivalry=0.15)
 
 
 def hubness_correction(distances: np.ndarray, weight: float) -> np.ndarray:
@@ -48,7 +52,7 @@ def hubness_correction(distances: np.ndarray, weight: float) -> np.ndarray:
     return distances + radii[:, None] + radii
 
 
-def merge(vectors: Vectors, counts: np.ndarray, frames: int | None, linkage: Linkage) -> np.ndarray:
+def merge(vectors: Vectors, verbs: np.ndarray, counts: np.ndarray, frames: int | None, linkage: Linkage) -> np.ndarray:
     """A frame for each sense, by average linkage on cosines. With `frames`, that many, if there are enough senses."""
     vectors, order = unit_rows(vectors), np.argsort(-counts, kind="stable")
     size = max(min(MAX_LINKED, int((counts >= MIN_LINKED_USES).sum())), frames or 0, 2)
@@ -56,12 +60,13 @@ def merge(vectors: Vectors, counts: np.ndarray, frames: int | None, linkage: Lin
     if len(linked) < 2:
         return np.zeros(len(vectors), np.int64)
     fineness = float(np.clip(np.log(len(linked) / FEW_SENSES) / np.log(5), 0, 1))
-    vectors = unit_rows(vectors @ principal_axes(vectors[linked], power=-fineness / 4)[0])
+    vectors = unit_rows(vectors @ principal_axes(vectors[linked], power=-fineness * linkage.damping)[0])
     distances = 2 - vectors[linked] @ vectors[linked].T  # With 1 to spare, so that no correction makes one negative.
+    distances += np.float32(linkage.rivalry) * (verbs[linked, None] == verbs[linked])
     np.fill_diagonal(distances, 3)
     distances = hubness_correction(distances, (1 - fineness) * linkage.density_weight)
     nearest = np.partition(distances, alike := min(linkage.max_alike, len(linked) - 1), axis=1)[:, alike]
-    reach = min(2 - linkage.min_similarity + fineness / 10, float(np.median(nearest)))
+    reach = min(2 - float(np.interp(fineness, (0, 1), linkage.min_similarity)), float(np.median(nearest)))
     found = np.empty(len(vectors), np.int64)
     found[linked] = average_linkage(distances, frames, reach)
     similarity = vectors[rest] @ (averages(found[linked]) @ vectors[linked]).T

@@ -6,16 +6,13 @@ import numpy as np
 import polars as pl
 
 from caseframe.annotation.instances import numbered
-from caseframe.learning.arrays import Vectors, unit_rows
+from caseframe.learning.arrays import Vectors, log_softmax, unit_rows
 from caseframe.learning.clustering import lloyd, nearest_centre
 from caseframe.learning.linalg import averages
 from caseframe.models.frames.features import UseEncoder
 from caseframe.models.frames.instances import PredicateInstances
 from caseframe.models.srl.labellers import Layer
 
-# A set of n uses is halved if that explains SEPARATION + LUCK / √n of the variance of their unit vectors.
-SEPARATION = 0.10
-LUCK = 0.3
 MIN_USES = 4
 MAX_DEPTH = 3
 # A verb with its particle is a verb of its own once it has this many uses.
@@ -24,8 +21,22 @@ MIN_PHRASAL_USES = 10
 SPREAD = 0.05
 # No sense is surer than this, since a verb may have one that the corpus lacks.
 RELIABILITY = 0.9
-# With a student, the weights of its vector and of the corpus's own.
-STUDENT_WEIGHT, OWN_WEIGHT = 0.95, 0.8
+# A subject that is less surely a patient stays a subject, or the doubt would part a verb's uses.
+MIN_PATIENT = 0.7
+# Beside a student's vector, the weight of the corpus's own.
+OWN_WEIGHT = 0.4
+
+
+@dataclass(frozen=True)
+class Parting:
+    """A set of n uses is halved, up to `depth` times, if that explains a variance of `separation` + `luck` / √n."""
+
+    separation: float
+    luck: float
+    depth: int = MAX_DEPTH
+
+
+COUNTED, TAUGHT = Parting(0.10, 0.3), Parting(0.07, 0.6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +64,7 @@ class Senses:
 def sense_vectors(uses: PredicateInstances, encoder: UseEncoder, student: UseEncoder | None) -> Vectors:
     """The vectors that senses are told apart by. `uses` have the `key` of each verb."""
     own = unit_rows(encoder.vectors(uses) * encoder.contrast)
-    return own if student is None else np.hstack([OWN_WEIGHT * own, STUDENT_WEIGHT * student.vectors(uses)])
+    return own if student is None else np.hstack([OWN_WEIGHT * own, student.vectors(uses)])
 
 
 def by_role(uses: PredicateInstances, layer: Layer) -> PredicateInstances:
@@ -61,7 +72,8 @@ def by_role(uses: PredicateInstances, layer: Layer) -> PredicateInstances:
     alone = (uses.arguments["kind"] == "intransitive-subject").to_numpy()
     if alone.any():
         logits = layer.before_frames().logits(numbered(uses.arguments.filter(alone)))
-        alone[alone] = np.array(layer.roles)[logits.argmax(1)] == "patient"
+        patient = np.exp(log_softmax(np, logits)) @ (np.array(layer.roles) == "patient")
+        alone[alone] = patient >= MIN_PATIENT
     return uses.with_patients(alone)
 
 
@@ -93,21 +105,21 @@ def two_means(vectors: Vectors) -> tuple[np.ndarray, float]:
     return side, between - (float((centred**2).sum()) / count - between) / (count - 2)
 
 
-def bisect(vectors: Vectors, rows: np.ndarray, depth: int) -> list[np.ndarray]:
+def bisect(vectors: Vectors, rows: np.ndarray, parting: Parting, depth: int = 0) -> list[np.ndarray]:
     """Bisecting k-means, for as long as the halves lie far enough apart."""
-    if not depth or len(rows) < 2 * MIN_USES:
+    if depth == parting.depth or len(rows) < 2 * MIN_USES:
         return [rows]
     side, separation = two_means(vectors[rows])
-    if separation < SEPARATION + LUCK / np.sqrt(len(rows)):
+    if separation < parting.separation + parting.luck / np.sqrt(len(rows)):
         return [rows]
-    return [part for half in (1, 0) for part in bisect(vectors, rows[side == half], depth - 1)]
+    return [part for half in (1, 0) for part in bisect(vectors, rows[side == half], parting, depth + 1)]
 
 
-def find_senses(vectors: Vectors, verbs: np.ndarray, labels: np.ndarray, depth: int) -> np.ndarray:
+def find_senses(vectors: Vectors, verbs: np.ndarray, labels: np.ndarray, parting: Parting) -> np.ndarray:
     """A sense for each use, numbered verb by verb. Uses with different `labels` (-1 for none) never share one."""
     senses, count = np.zeros(len(verbs), np.int64), 0
     for uses in np.split(np.argsort(verbs, kind="stable"), np.cumsum(np.bincount(verbs))[:-1]):
-        for rows in bisect(vectors, uses, depth):
+        for rows in bisect(vectors, uses, parting):
             given = rows[labels[rows] >= 0]
             kinds, kind = np.unique(labels[given], return_inverse=True)
             senses[rows] = count

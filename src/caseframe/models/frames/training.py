@@ -4,6 +4,7 @@ import itertools
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,8 @@ from caseframe.learning.contexts import configuration, predicts_masks
 from caseframe.learning.features import Vocabulary, codes
 from caseframe.learning.linalg import averages, principal_components
 from caseframe.learning.sources import allow
+from caseframe.learning.substitutes import input_vectors
+from caseframe.learning.vectors import pretrained_vectors
 from caseframe.models.frames.converses import agent_roles
 from caseframe.models.frames.features import ContextFeatures, Features, UseEncoder, added
 from caseframe.models.frames.fitting import combine, corpus_features, pretrained_features
@@ -27,7 +30,9 @@ from caseframe.models.frames.model import Frames
 from caseframe.models.frames.role_names import RoleNames
 from caseframe.models.frames.sampling import draw_uses, labelled_uses
 from caseframe.models.frames.senses import (
+    COUNTED,
     MAX_DEPTH,
+    TAUGHT,
     Senses,
     by_role,
     find_senses,
@@ -54,8 +59,8 @@ MAX_USES_IN_CONTEXT = 40_000
 # corpus's, and at a larger share it blurs them.
 START_SHARE = 0.1
 STUDENT_SHARE = 1.0
-# In merging senses, beside 1 for their substitutes: the weights of their counted features, and of their verbs' means.
-OWN_MEANING, VERB_MEANING = 0.5, 0.4
+# In merging senses, beside 1 for their substitutes: the weights of their counted features, and of their verbs.
+OWN_MEANING, VERB_MEANING = 0.3, 0.7
 
 
 @dataclass(frozen=True)
@@ -90,15 +95,15 @@ def describe_senses(uses: PredicateInstances, keys: pl.Series, sense: np.ndarray
 
 
 def feature_blocks(
-    uses: PredicateInstances, own: list[Features], source: str | None, start: Frames | None, design: Design
+    own: list[Features], source: str | None, words: Features | None, start: Frames | None, design: Design
 ) -> list[tuple[float, Sequence[Features]]]:
     """The corpus's `own` features and any from outside, each block with its share of the variance."""
     blocks: list[tuple[float, Sequence[Features]]] = [(1 / len(own), [features]) for features in own]
     if source and predicts_masks(source):
         identity = np.eye(configuration(source).hidden_size, dtype=np.float32)
         blocks += [(1, [ContextFeatures(allow(source), masked, identity)]) for masked in (False, True)]
-    elif source:
-        blocks.append((design.verb_vector_share, [pretrained_features(uses, source)]))
+    if words:
+        blocks.append((design.verb_vector_share, [words]))
     if start:
         blocks.append(
             (STUDENT_SHARE, start.student.features) if start.student else (START_SHARE, start.encoder.features)
@@ -107,17 +112,17 @@ def feature_blocks(
 
 
 def part_senses(
-    uses: PredicateInstances, encoder: UseEncoder, student: UseEncoder | None, verbs: np.ndarray, depth: int
+    uses: PredicateInstances, encoder: UseEncoder, student: UseEncoder | None, words: Features | None, depth: int
 ) -> tuple[np.ndarray, Vectors, Vectors]:
     """Each use's sense. For each sense, the vector that it is merged by, and the centre that it is known by."""
     vectors, labels = sense_vectors(uses, encoder, student), uses.verbs["label"].rank("dense").fill_null(0).to_numpy()
-    sense = find_senses(vectors, verbs, labels.astype(np.int64) - 1, depth)
+    parting = replace(TAUGHT if student else COUNTED, depth=depth)
+    sense = find_senses(vectors, codes(uses.verbs["key"]), labels.astype(np.int64) - 1, parting)
     pool = averages(sense)
     means, centres = added(encoder.features, uses, pool) - encoder.centre, pool @ vectors
-    if student:
-        substitutes, verb = centres[:, len(encoder.centre) :], verbs[np.unique(sense, return_index=True)[1]]
-        of_verbs = unit_rows(averages(verbs) @ vectors[:, len(encoder.centre) :])[verb]
-        means = np.hstack([OWN_MEANING * unit_rows(means), unit_rows(substitutes), VERB_MEANING * of_verbs])
+    if student and words:
+        substitutes, of_verbs = unit_rows(centres[:, len(encoder.centre) :]), unit_rows(words.vectors(uses, pool))
+        means = np.hstack([OWN_MEANING * unit_rows(means), substitutes, VERB_MEANING * of_verbs])
     return sense, means, centres
 
 
@@ -178,9 +183,13 @@ def train_frames(
         known = vectors_of([arguments, uses.neighbours], None, MAX_WORDS)
         student = teach(teacher, uses, keys, corpus.forms, known, settings.passes, random)
     own = corpus_features(uses, pool := averages(verbs), words, design.features, random)
-    blocks = feature_blocks(uses, own, source, start, design)
+    embed = partial(pretrained_vectors, source, needed=False) if source and not in_context else None
+    embed = embed or (partial(input_vectors, teacher) if teacher else None)
+    verb_vectors = pretrained_features(uses, embed) if embed else None
+    blocks = feature_blocks(own, source, verb_vectors, start, design)
     encoder = combine(blocks, uses, pool, settings.dimensions)
-    sense, means, centres = part_senses(uses, encoder, student, verbs, MAX_DEPTH if settings.method == "joint" else 0)
+    depth = MAX_DEPTH if settings.method == "joint" else 0
+    sense, means, centres = part_senses(uses, encoder, student, verb_vectors, depth)
 
     table, variance = describe_senses(uses, keys, sense, priors), sum(share for share, _ in blocks)
     arguments = arguments.with_columns(sense=sense[arguments["use"]])

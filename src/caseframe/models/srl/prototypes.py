@@ -23,21 +23,23 @@ from caseframe.models.srl.valency import VERB_TEMPLATE, valency_cues
 
 WORD_TEMPLATE = ("kind", "word")
 TEMPLATES = (WORD_TEMPLATE, VERB_TEMPLATE, ("kind", "side"))
-# The kinds of argument whose words are alike enough to share prototypes.
-FAMILIES = (
-    (Kind.SUBJECT, Kind.INTRANSITIVE_SUBJECT, Kind.OBJECT, Kind.RECIPIENT, Kind.OBLIQUE),
-    (Kind.ADVERB,),
-)
-# For each kind that is in doubt: the weights of the word's own evidence, and of the verb's.
-WEIGHTS = {Kind.INTRANSITIVE_SUBJECT: (0.75, 1.5), Kind.OBLIQUE: (1.0, 0.5), Kind.ADVERB: (0.5, 0.0)}
+NOMINAL = (Kind.SUBJECT, Kind.INTRANSITIVE_SUBJECT, Kind.OBJECT, Kind.RECIPIENT, Kind.OBLIQUE)
+# For each kind that is in doubt: those that teach its prototypes, and the power by which a word's frequency counts.
+# The roles of obliques have few seeds, and *hand* alone would be the prototype of an instrument.
+TEACHERS = {Kind.INTRANSITIVE_SUBJECT: (NOMINAL, 1), Kind.OBLIQUE: (NOMINAL, 0.5), Kind.ADVERB: ((Kind.ADVERB,), 1)}
+# For each such kind: the weights of the word's own evidence, and of the verb's.
+WEIGHTS = {Kind.INTRANSITIVE_SUBJECT: (1.1, 1.2), Kind.OBLIQUE: (1.0, 0.5), Kind.ADVERB: (0.5, 0.0)}
 # An argument teaches a prototype by its probability of that role, to this power. A doubtful one teaches little.
 SHARPNESS = 8
 RIDGE = 0.3
 SIDE = 1.0
 # A mean is shrunk as if there were this many more arguments with no evidence.
 PSEUDO_COUNT = 5
+PSEUDO_TYPES = 3
+# With this many arguments, the evidence of a subject counts half: a small corpus has poor word vectors.
+HALF_TRUSTED = 20_000
 # In logits. Rows that say less are not kept.
-MIN_EVIDENCE = 0.1
+MIN_EVIDENCE = 0.2
 PASSES = 1
 # Beside a corpus's own count for a row, that of the model that it starts from.
 START_COUNT = 200
@@ -51,13 +53,17 @@ def whitened(vectors: Vectors, weights: np.ndarray) -> Vectors:
     return centred @ axes / np.sqrt(variances.clip(0) + RIDGE * variances.mean() + 1e-9)
 
 
-def word_evidence(vectors: Vectors, counts: np.ndarray) -> Vectors:
+def word_evidence(vectors: Vectors, counts: np.ndarray, power: float = 1) -> Vectors:
     """(words, roles): u · μ - |μ|² / 2, from the expected `counts` of each word in each role."""
     weights = counts * (np.arange(len(counts)) > 0)[:, None]
     if not weights.any():
         return np.zeros_like(counts)
     points = whitened(vectors, weights.sum(1))
+    weights **= power
     prototypes = weights.T @ points / (weights.sum(0) + PSEUDO_COUNT)[:, None]
+    if power < 1:  # The mean of a few words is mostly what is peculiar to them.
+        types = weights.sum(0) ** 2 / (weights**2).sum(0).clip(1e-12)
+        prototypes *= (types / (types + PSEUDO_TYPES))[:, None]
     return (points @ prototypes.T - np.vecdot(prototypes, prototypes) / 2) * vectors.any(axis=1, keepdims=True)
 
 
@@ -88,13 +94,13 @@ class Arguments:
     def evidence_of_words(self, sure: np.ndarray) -> Vectors:
         """(arguments, roles), under the prototypes of those that are `sure` of each role."""
         evidence = np.zeros_like(sure)
-        for family in FAMILIES:
-            own = np.isin(self.kind, family)
-            found = word_evidence(self.vectors, self.sums(self.word, sure * own[:, None], len(self.vectors)))
-            evidence[own] = found[self.word[own]]
+        for kind, (teachers, power) in TEACHERS.items():
+            counts = self.sums(self.word, sure * np.isin(self.kind, teachers)[:, None], len(self.vectors))
+            evidence[self.kind == kind] = word_evidence(self.vectors, counts, power)[self.word[self.kind == kind]]
         # Any subject looks more like a subject than an object does, so each is compared with the others.
         subjects = (self.kind == Kind.INTRANSITIVE_SUBJECT) & (self.word > 0)
         evidence[subjects] -= self.count[subjects] @ evidence[subjects] / max(1, self.count[subjects].sum())
+        evidence[subjects] *= (size := self.count.sum()) / (size + HALF_TRUSTED)
         return evidence
 
     def m_step(self, logits: np.ndarray) -> Vectors:

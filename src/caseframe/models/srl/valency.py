@@ -20,7 +20,7 @@ USUAL_PRESENTED, MIN_USES = 0.001, 500
 # A verb that reports speech follows its quotation for another reason.
 MAX_CLAUSES = 0.2
 # A verb that mostly has an object keeps its agent when that is left out: *she ate*.
-DROPPING, BIAS = 1.0, 0.3
+DROPPING, BIAS = 1.0, 0.5
 # A marker that a verb takes far more often than others do marks its patient: *look at*, *wonder if*.
 SELECTING, MIN_SELECTION = 4.0, 0.25
 PSEUDO_COUNT = 10
