@@ -22,7 +22,7 @@ SPREAD = 0.05
 # No sense is surer than this, since a verb may have one that the corpus lacks.
 RELIABILITY = 0.9
 # A subject that is less surely a patient stays a subject, or the doubt would part a verb's uses.
-MIN_PATIENT = 0.7
+MIN_PATIENT = 0.8
 # Beside a student's vector, the weight of the corpus's own.
 OWN_WEIGHT = 0.4
 
