@@ -227,7 +227,8 @@ def test_a_student_labels_as_its_teacher_would_without_it(tmp_path, monkeypatch)
     with monkeypatch.context() as patches:
         patches.setattr(training, "predicts_masks", lambda _: True)
         patches.setattr(teacher, "substitute_vectors", lambda *_: answers)
-        patches.setattr(teacher, "input_vectors", lambda _, words: random.normal(size=(len(words), 200)))
+        for module in (teacher, training):
+            patches.setattr(module, "input_vectors", lambda _, words: random.normal(size=(len(words), 200)))
         learn(path, tmp_path / "model", teacher="planted", passes=None, frames=4)
     assert scores(caseframe.load(tmp_path / "model"), path)["b3"] > 95
     assert scores(learn(path, passes=None, frames=4), path)["b3"] < 60

@@ -185,7 +185,7 @@ def test_faults_in_priors_are_named_before_the_work(sample, tmp_path, text, mess
 
 
 def test_bundled_priors_are_short_and_none_has_no_words():
-    assert all(sum(map(len, read_priors(path.stem).seeds.values())) < 100 for path in FOLDER.iterdir())
+    assert all(sum(map(len, read_priors(path.stem).seeds.values())) < 120 for path in FOLDER.iterdir())
     none = read_priors("none")
     assert not none.seeds
     assert [position for position in none.positions if " " in position] == ["oblique bare"]

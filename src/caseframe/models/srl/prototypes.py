@@ -36,8 +36,8 @@ SIDE = 1.0
 # A mean is shrunk as if there were this many more arguments with no evidence.
 PSEUDO_COUNT = 5
 PSEUDO_TYPES = 3
-# With this many arguments, the evidence of a subject counts half: a small corpus has poor word vectors.
-HALF_TRUSTED = 20_000
+# With this many arguments for each word, what is learnt of subjects counts half: a small corpus tells little.
+HALF_TRUSTED = 4
 # In logits. Rows that say less are not kept.
 MIN_EVIDENCE = 0.2
 PASSES = 1
@@ -79,6 +79,7 @@ class Arguments:
         self.kind = table["kind"].cast(pl.Enum(KINDS)).to_physical().to_numpy()
         self.vocabulary = Vocabulary.of(table.filter(self.prior.max(1) < -1e-6), TEMPLATES)
         self.rows = self.vocabulary.rows(table)
+        self.trust = instances.height / (instances.height + HALF_TRUSTED * len(self.vectors))
 
     def sums(self, rows: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
         return indicators(rows, shape=(size, len(rows))) @ (self.count[:, None] * values)
@@ -100,7 +101,7 @@ class Arguments:
         # Any subject looks more like a subject than an object does, so each is compared with the others.
         subjects = (self.kind == Kind.INTRANSITIVE_SUBJECT) & (self.word > 0)
         evidence[subjects] -= self.count[subjects] @ evidence[subjects] / max(1, self.count[subjects].sum())
-        evidence[subjects] *= (size := self.count.sum()) / (size + HALF_TRUSTED)
+        evidence[subjects] *= self.trust
         return evidence
 
     def m_step(self, logits: np.ndarray) -> Vectors:
@@ -131,7 +132,7 @@ def fit_prototypes(
     logits = arguments.prior
     for _ in range(passes):
         weights = arguments.m_step(logits)
-        weights += valency_cues(instances, arguments.vocabulary, weights, layer.roles, indefinite)
+        weights += valency_cues(instances, arguments.vocabulary, weights, layer.roles, indefinite, arguments.trust)
         logits = arguments.prior + sum(weights[rows] for rows in arguments.rows)
     # What a row says of a role that its arguments never have would only take space.
     possible = sum(arguments.sums(rows, np.exp(arguments.prior), len(weights)) for rows in arguments.rows) > 1e-9

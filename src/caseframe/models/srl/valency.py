@@ -64,7 +64,12 @@ def marker_cues(instances: pl.DataFrame) -> pl.DataFrame:
 
 
 def valency_cues(
-    instances: pl.DataFrame, vocabulary: Vocabulary, weights: Vectors, roles: Sequence[str], indefinite: str
+    instances: pl.DataFrame,
+    vocabulary: Vocabulary,
+    weights: Vectors,
+    roles: Sequence[str],
+    indefinite: str,
+    trust: float,
 ) -> Vectors:
     """What to add to the `weights` of a vocabulary with `VERB_TEMPLATE`. `indefinite` has the language's articles."""
     cues = np.zeros_like(weights)
@@ -76,7 +81,7 @@ def valency_cues(
 
     agent, patient = roles.index("agent"), roles.index("patient")
     subjects, markers = subject_cues(instances, indefinite), marker_cues(instances)
-    cues[rows(subjects), patient] = subjects["cue"]
+    cues[rows(subjects), patient] = trust * subjects["cue"]
     cues[0] = 0
     # A verb whose subject is its patient has no other.
     subject = (weights + cues)[rows(markers.with_columns(**ALONE))]
