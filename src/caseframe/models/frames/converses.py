@@ -5,7 +5,9 @@ import polars as pl
 # A word is a party if it is an agent this often.
 MIN_AGENCY = 0.25
 # A verb gives or takes if this share of its uses name the other party, and so many times more than the other way.
-MIN_SHARE, MIN_COUNT, MIN_RATIO = 0.02, 3, 3
+MIN_SHARES, MIN_COUNT, MIN_RATIO = {"recipient": 0.05, "source": 0.02}, 4, 3
+# What is passed is mostly a thing: *marry* her *to* and *divorce* her *from* are no converses.
+MAX_PARTIES_PASSED = 1 / 3
 OTHER_PARTY = {"source": "recipient", "recipient": "source"}
 
 
@@ -18,11 +20,13 @@ def agent_roles(senses: pl.DataFrame, arguments: pl.DataFrame) -> pl.Series:
     role, key, table = pl.col("role"), ["verb", "frame"], senses.select("verb", "frame")
     party = (role == "agent").mean().over(pl.when(pl.col("class") != "PROPN").then("word")) >= MIN_AGENCY
     passed = party & (pl.col("kind") == "oblique") & (pl.col("valency") == "transitive")
-    own = arguments.with_columns(table[arguments["sense"]]).with_columns(passed=passed).group_by(key)
+    own = arguments.with_columns(table[arguments["sense"]]).with_columns(passed=passed, party=party)
+    objects = pl.col("party").filter(pl.col("kind") == "object", pl.col("class") != "PRON")
+    own = own.filter(objects.mean().over(key) <= MAX_PARTIES_PASSED).group_by(key)
     counts = own.agg(pl.col("use").n_unique(), *((pl.col("passed") & (role == r)).sum().alias(r) for r in OTHER_PARTY))
     leanings = (
         pl.when(
-            pl.col(named) >= pl.max_horizontal(MIN_COUNT, MIN_SHARE * pl.col("use"), MIN_RATIO * pl.col(other))
+            pl.col(named) >= pl.max_horizontal(MIN_COUNT, MIN_SHARES[named] * pl.col("use"), MIN_RATIO * pl.col(other))
         ).then(pl.lit(other))
         for named, other in OTHER_PARTY.items()
     )

@@ -26,7 +26,7 @@ class Linkage:
     density_weight: frames differ greatly in size, so senses in a dense region merge more readily, by this share of
         its density.
     damping: the power of their variance by which directions are damped, with many senses.
-    rivalry: two senses of one verb count as this much less alike, since their verb alone makes them alike.
+    rivalry: the distance between two senses of one verb grows by this share, since the verb alone makes them alike.
     """
 
     min_similarity: tuple[float, float] = 0.61, 0.51
@@ -38,7 +38,7 @@ class Linkage:
 
 COUNTED = Linkage()
 WHOLE_VERBS = Linkage(density_weight=0)
-TAUGHT = Linkage((0.5, 0.39), max_alike=400, damping=0, rivalry=0.15)
+TAUGHT = Linkage((0.5, 0.36), max_alike=400, damping=0, rivalry=1.1)
 
 
 def hubness_correction(distances: np.ndarray, weight: float) -> np.ndarray:
@@ -62,7 +62,8 @@ def merge(vectors: Vectors, verbs: np.ndarray, counts: np.ndarray, frames: int |
     fineness = float(np.clip(np.log(len(linked) / FEW_SENSES) / np.log(5), 0, 1))
     vectors = unit_rows(vectors @ principal_axes(vectors[linked], power=-fineness * linkage.damping)[0])
     distances = 2 - vectors[linked] @ vectors[linked].T  # With 1 to spare, so that no correction makes one negative.
-    distances += np.float32(linkage.rivalry) * (verbs[linked, None] == verbs[linked])
+    rivals = np.nonzero(verbs[linked, None] == verbs[linked])
+    distances[rivals] += linkage.rivalry * (distances[rivals] - 1)
     np.fill_diagonal(distances, 3)
     distances = hubness_correction(distances, (1 - fineness) * linkage.density_weight)
     nearest = np.partition(distances, alike := min(linkage.max_alike, len(linked) - 1), axis=1)[:, alike]

@@ -17,7 +17,7 @@ from caseframe.errors import CaseframeError
 from caseframe.learning.arrays import Vectors, unit_rows
 from caseframe.learning.contexts import configuration, predicts_masks
 from caseframe.learning.features import Vocabulary, codes
-from caseframe.learning.linalg import averages, principal_components
+from caseframe.learning.linalg import averages, principal_axes, principal_components
 from caseframe.learning.sources import allow
 from caseframe.learning.substitutes import input_vectors
 from caseframe.learning.vectors import pretrained_vectors
@@ -60,7 +60,8 @@ MAX_USES_IN_CONTEXT = 40_000
 START_SHARE = 0.1
 STUDENT_SHARE = 1.0
 # In merging senses, beside 1 for their substitutes: the weights of their counted features, and of their verbs.
-OWN_MEANING, VERB_MEANING = 0.3, 0.7
+OWN_MEANING, VERB_MEANING = 0.3, 0.8
+VERB_DAMPING = 0.2
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,7 @@ def part_senses(
     means, centres = added(encoder.features, uses, pool) - encoder.centre, pool @ vectors
     if student and words:
         substitutes, of_verbs = unit_rows(centres[:, len(encoder.centre) :]), unit_rows(words.vectors(uses, pool))
+        of_verbs = unit_rows(of_verbs @ principal_axes(of_verbs, power=-VERB_DAMPING)[0])
         means = np.hstack([OWN_MEANING * unit_rows(means), substitutes, VERB_MEANING * of_verbs])
     return sense, means, centres
 

@@ -111,6 +111,7 @@ class Arguments:
         scales = np.array([WEIGHTS.get(kind, (0, 0)) for kind in Kind], np.float32)[self.kind]
         size, (words, verbs, _) = len(self.vocabulary), self.rows
         weights = self.sums(verbs, scales[:, 1:] * evidence, size) / (self.counts() + PSEUDO_COUNT)[:, None]
+        scales[self.kind == Kind.INTRANSITIVE_SUBJECT, 0] *= self.trust  # One word tells less than all of a verb's.
         weights[words] = scales[:, :1] * evidence
         weights += self.evidence_of_sides(sure)
         weights[0] = 0
