@@ -58,7 +58,7 @@ MAX_USES_IN_CONTEXT = 40_000
 # Shares of the variance are beside 1 for the corpus's own features. Outside knowledge is of other senses than the
 # corpus's, and at a larger share it blurs them.
 START_SHARE = 0.1
-STUDENT_SHARE = 1.0
+STUDENT_SHARE = 1.5
 # In merging senses, beside 1 for their substitutes: the weights of their counted features, and of their verbs.
 OWN_MEANING, VERB_MEANING = 0.3, 0.8
 VERB_DAMPING = 0.2
