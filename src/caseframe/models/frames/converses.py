@@ -22,8 +22,9 @@ def agent_roles(senses: pl.DataFrame, arguments: pl.DataFrame) -> pl.Series:
     passed = party & (pl.col("kind") == "oblique") & (pl.col("valency") == "transitive")
     own = arguments.with_columns(table[arguments["sense"]]).with_columns(passed=passed, party=party)
     objects = pl.col("party").filter(pl.col("kind") == "object", pl.col("class") != "PRON")
-    own = own.filter(objects.mean().over(key) <= MAX_PARTIES_PASSED).group_by(key)
-    counts = own.agg(pl.col("use").n_unique(), *((pl.col("passed") & (role == r)).sum().alias(r) for r in OTHER_PARTY))
+    parties = ((pl.col("passed") & (role == named)).sum().alias(named) for named in OTHER_PARTY)
+    own = own.filter(objects.mean().over(key) <= MAX_PARTIES_PASSED)
+    counts = own.group_by(key).agg(pl.col("use").n_unique(), *parties)
     leanings = (
         pl.when(
             pl.col(named) >= pl.max_horizontal(MIN_COUNT, MIN_SHARES[named] * pl.col("use"), MIN_RATIO * pl.col(other))
