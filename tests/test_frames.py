@@ -282,7 +282,8 @@ def test_calibration_error_matches_its_definition(items):
     gaps = [0, 0, 0]
     for gold, found, confidence in items:
         gaps[int(2.9 * confidence)] += confidence - (gold == max(sorted(golds[found]), key=golds[found].count))
-    table = pl.DataFrame(items, schema=["gold", "found", "confidence"], orient="row")
+    unseen_verb = (0, 3, None)
+    table = pl.DataFrame([*items, unseen_verb], schema=["gold", "found", "confidence"], orient="row")
     expected = sum(map(abs, gaps)) / len(items)
     assert calibration_error(table, "confidence", "gold", ["found"]) == pytest.approx(expected, abs=6e-4)
 
@@ -293,3 +294,16 @@ def test_english_parts_senses_and_joins_synonyms(needs_parser):
     fee, particles, buy, purchase = caseframe.load().frames.label(text).unique("sentence", maintain_order=True)["frame"]
     assert fee != particles
     assert buy == purchase != fee
+
+
+@pytest.mark.parametrize(
+    ("text", "frames"),
+    [
+        ("Ann broke the window. The window broke.", 1),
+        ("He drew his sword. She drew a conclusion.", 2),
+        ("The bank charged a fee. The police charged him with murder.", 2),
+    ],
+)
+def test_english_parts_uses_by_meaning_and_not_by_position(needs_parser, text, frames):
+    needs_parser("en")
+    assert caseframe.load().frames.label(text)["frame"].n_unique() == frames

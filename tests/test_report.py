@@ -153,7 +153,7 @@ def test_corpus_text_stays_text(visit, folder):
     assert page.locator("img").count() == 0
     assert page.title() == "zap · caseframe"
     page.keyboard.press("Escape")
-    page.get_by_role("link", name=HOSTILE[3]).click()
+    page.get_by_role("link", name=HOSTILE[3]).first.click()
     expect(page.locator("h1")).to_contain_text(HOSTILE[3])
     assert "<img" not in (folder / "report.html").read_text(encoding="utf-8")
 

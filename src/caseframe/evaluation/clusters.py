@@ -9,8 +9,11 @@ BINS = 10
 
 
 def calibration_error(items: pl.DataFrame, confidence: str, gold: str, found: Sequence[str]) -> float | None:
-    """The expected calibration error (Naeini et al. 2015). An item is right if it has its cluster's commonest label."""
-    if items[confidence].null_count():
+    """The expected calibration error (Naeini et al. 2015), of the items that have a confidence.
+
+    An item is right if it has its cluster's commonest label.
+    """
+    if (items := items.drop_nulls(confidence)).is_empty():
         return None
     right = pl.col(gold) == pl.col(gold).mode().min().over(found)
     gaps = items.select(gap=pl.col(confidence) - right, bin=(BINS * pl.col(confidence)).floor().clip(0, BINS - 1))
