@@ -32,7 +32,7 @@ def run(program: str, *arguments: str) -> None:
 
 
 def install(task: str, groups: list[str]) -> None:
-    import tomllib
+    import tomllib  # Here, so that an old Python gets as far as the message.
 
     project, stamp = (ROOT / "pyproject.toml").read_text(encoding="utf-8"), ENVIRONMENT / f"installed-for-{task}"
     if stamp.exists() and stamp.read_text(encoding="utf-8") == project:
@@ -62,8 +62,8 @@ def check_wheel() -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("caseframe needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("caseframe needs Python 3.15 or later.")
     task, *extra = sys.argv[1:] or [""]
     if task == "wheel":
         check_wheel()

@@ -1,6 +1,7 @@
 """What users bring into their own code: the spaCy component, embeddings, aliases and names."""
 
 import multiprocessing
+import re
 import shutil
 import subprocess
 import sys
@@ -9,8 +10,8 @@ import numpy as np
 import polars as pl
 import pytest
 import spacy
-from gensim.models import KeyedVectors
 from spacy.tokens import Doc
+from spacy.training.initialize import read_vectors
 
 import caseframe
 from caseframe import CaseframeError, Reading
@@ -61,18 +62,30 @@ def test_the_component_needs_a_parser():
         blank("Cats sleep.")
 
 
-@pytest.mark.parametrize("name", ["a.vec", "a.bin"])
-def test_embeddings_load_in_gensim(name, tmp_path):
+def read_text_vectors(path):
+    return read_vectors(path, 0)
+
+
+def read_binary_vectors(path):
+    """After the header, each word has a space, its floats, and perhaps a line end."""
+    header, _, body = path.read_bytes().partition(b"\n")
+    count, width = map(int, header.split())
+    words, rows = zip(*re.findall(rb"\n?(\S+) (.{%d})" % (4 * width), body, re.DOTALL), strict=True)
+    assert len(words) == count
+    return np.array([np.frombuffer(row, "<f4") for row in rows]), [word.decode() for word in words]
+
+
+@pytest.mark.parametrize(("name", "read"), [("a.vec", read_text_vectors), ("a.bin", read_binary_vectors)])
+def test_embeddings_are_in_the_formats_of_word2vec(name, read, tmp_path):
     english = caseframe.load().preferences
     english.export("verb", tmp_path / name)
-    vectors, ours = (
-        KeyedVectors.load_word2vec_format(tmp_path / name, binary=name == "a.bin"),
-        english.similar(verb="drink", top=5),
-    )
-    words, cosines = zip(*vectors.most_similar("drink", topn=5), strict=True)
-    assert list(words) == ours["verb"].str.replace(" ", "_").to_list()
-    assert np.allclose(cosines, ours["similarity"], atol=1e-4)
-    assert "give_up" in vectors
+    (rows, words, *_), ours = read(tmp_path / name), english.similar(verb="drink", top=5)
+    units = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    cosines = units @ units[words.index("drink")]
+    nearest = np.argsort(-cosines)[1:6]
+    assert [words[row] for row in nearest] == ours["verb"].str.replace(" ", "_").to_list()
+    assert np.allclose(cosines[nearest], ours["similarity"], atol=1e-4)
+    assert "give_up" in words
 
 
 @pytest.mark.slow

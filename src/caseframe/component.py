@@ -23,11 +23,6 @@ LISTS = ("events", "relations")
 LAYOUT = "caseframe_layout"
 
 
-@Language.factory("caseframe", default_config={"model": ENGLISH}, requires=["token.dep", "token.lemma", "token.pos"])
-def make_component(nlp: Language, name: str, model: str) -> "Component":
-    return Component(model if model == ENGLISH else str(Path(model).resolve()), nlp.lang)
-
-
 def key_of(name: str) -> Any:
     """Where spaCy keeps an extension of a Doc, and looks for it in `to_json`."""
     return "._.", name, None, None
@@ -118,3 +113,8 @@ class Component:
         strings = {value: docs[0].vocab.strings[value] for value in hashes}
         for doc, found in zip(docs, self.finders[os.getpid()](arrays, strings), strict=True):
             doc._.events, doc._.relations = found["events"], found["relations"]
+
+
+@Language.factory("caseframe", default_config={"model": ENGLISH}, requires=["token.dep", "token.lemma", "token.pos"])
+def make_component(nlp: Language, name: str, model: str) -> Component:
+    return Component(model if model == ENGLISH else str(Path(model).resolve()), nlp.lang)

@@ -101,7 +101,7 @@ class RemoteFinder:
             pickle.dump((arrays, strings), self.process.stdin)
             self.process.stdin.flush()
             reply = pickle.load(self.process.stdout)
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             raise CaseframeError("The process that annotates for this worker died. Try a lower n_process.") from None
         if isinstance(reply, CaseframeError):
             raise reply

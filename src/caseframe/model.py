@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import polars as pl
 from safetensors import SafetensorError
+lazy from threadpoolctl import threadpool_limits
 
 from caseframe.annotation.corpus import Corpus, open_corpus
 from caseframe.annotation.reading import stored_corpus
@@ -27,13 +28,14 @@ from caseframe.models.settings import Settings
 from caseframe.renaming import Names, renamed
 from caseframe.report.html import Page
 from caseframe.report.notebook import Shown
-
-if TYPE_CHECKING:
-    from caseframe.applications.inference.gaps import Expectations
-    from caseframe.models.frames.model import Frames
-    from caseframe.models.relations.model import Relations
-    from caseframe.models.roles.model import Roles
-    from caseframe.report.building import Contents, Words
+lazy from caseframe.applications.inference.answers import ask
+lazy from caseframe.applications.inference.gaps import Expectations
+lazy from caseframe.io.drafts import draft_folder
+lazy from caseframe.models.frames.model import Frames
+lazy from caseframe.models.relations.model import Relations
+lazy from caseframe.models.roles.model import Roles
+lazy from caseframe.report.building import Contents, Words
+lazy from caseframe.report.sketches import sketch
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ DATA = Path(__file__).parent / "data"
 PARTS = ("preferences", "roles", "frames", "relations")
 # A table that a teacher gave the bundled model. `learn` makes none.
 ENTAILMENTS = "entailments"
-TextSource: TypeAlias = "Inputs | Model | None"
+type TextSource = Inputs | Model | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ class Model:
     corpus: Corpus | None = None
 
     @classmethod
-    def of(cls, trained_on: Mapping[str, Any], corpus: Corpus | None = None, **parts: Any) -> "Model":
+    def of(cls, trained_on: Mapping[str, Any], corpus: Corpus | None = None, **parts: Any) -> Model:
         return cls({name: partial(parts.__getitem__, name) for name in parts}, trained_on, corpus)
 
     @cached_property
@@ -65,15 +67,15 @@ class Model:
         return self.part("preferences")
 
     @cached_property
-    def roles(self) -> "Roles":
+    def roles(self) -> Roles:
         return replace(self.part("roles"), corpus=self.corpus)
 
     @cached_property
-    def frames(self) -> "Frames":
+    def frames(self) -> Frames:
         return replace(self.part("frames"), corpus=self.corpus)
 
     @cached_property
-    def relations(self) -> "Relations":
+    def relations(self) -> Relations:
         return replace(self.part("relations"), corpus=self.corpus)
 
     @cached_property
@@ -81,9 +83,7 @@ class Model:
         return self.part(ENTAILMENTS) if ENTAILMENTS in self.parts else None
 
     @cached_property
-    def expectations(self) -> "Expectations":
-        from caseframe.applications.inference.gaps import Expectations
-
+    def expectations(self) -> Expectations:
         return Expectations(self.frames, self.preferences)
 
     def ask(
@@ -93,8 +93,6 @@ class Model:
 
         `text` is a string, a `Path` or list of files or model folders, or a model with its corpus: by default this one.
         """
-        from caseframe.applications.inference.answers import ask
-
         reading = replace(self.frames.parsing(reading), entities=True)
         found = self.find_text(text, reading)
         about = found.about if isinstance(found, Corpus) else self.trained_on
@@ -106,7 +104,7 @@ class Model:
         reading = self.frames.parsing(reading)
         return self.expectations.infer(self.find_text(text, reading), reading, top)
 
-    def find_text(self, text: TextSource, reading: Reading) -> "Corpus | Files | str":
+    def find_text(self, text: TextSource, reading: Reading) -> Corpus | Files | str:
         if isinstance(text, str):
             return text
         if text is None or isinstance(text, Model):
@@ -131,11 +129,7 @@ class Model:
         """One HTML page that opens offline, and quotes the corpus. It has `save(path)`, and shows in a notebook."""
         return self.contents().page(title)
 
-    def contents(self, words: "Words | None" = None) -> "Contents":
-        from threadpoolctl import threadpool_limits
-
-        from caseframe.report.building import Contents
-
+    def contents(self, words: Words | None = None) -> Contents:
         if self.corpus is None:
             raise CaseframeError(
                 "A report quotes the corpus, and this model is kept without one. Use `caseframe learn` on text."
@@ -147,7 +141,7 @@ class Model:
 
     def rename(
         self, *, roles: Names | None = None, frames: Names | None = None, relations: Names | None = None
-    ) -> "Model":
+    ) -> Model:
         """The same model with new names for old ones. `save` keeps them."""
         parts = renamed({name: self.part(name) for name in self.parts}, roles or {}, frames or {}, relations or {})
         return Model.of(self.trained_on, self.corpus, **parts)
@@ -162,8 +156,6 @@ class Model:
 
         `smallest` compresses it harder, and keeps the weights of all but the preferences less precisely.
         """
-        from caseframe.io.drafts import draft_folder
-
         check_target(target := Path(folder), overwrite=overwrite)
         with draft_folder(target, partial(check_target, overwrite=overwrite)) as draft:
             self.write(target, draft, overwrite=overwrite, smallest=smallest, page=self.next_report(target))
@@ -221,10 +213,7 @@ def load(model: PathLike = ENGLISH, *, parts: Iterable[Part] = ()) -> Model:
     return Model(openers, manifest["trained_on"], open_corpus(folder, manifest))
 
 
-def report_words(corpus: Corpus, wait_for: Callable[[], Preferences | None]) -> "Words":
-    from caseframe.report.building import Words
-    from caseframe.report.sketches import sketch
-
+def report_words(corpus: Corpus, wait_for: Callable[[], Preferences | None]) -> Words:
     sketches, preferences = sketch(corpus), wait_for()
     start = load().preferences if preferences and preferences.settings.start == ENGLISH else None
     return Words.of(sketches, preferences, start)

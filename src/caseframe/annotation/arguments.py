@@ -1,5 +1,7 @@
 """Each predicate's arguments in their slots, with voice undone."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
@@ -40,7 +42,6 @@ class Arguments:
         self.negated = clauses.negated | (self.nominals.supported & clauses.negated[tree.head])
         self.source = find_sources(clauses, doer, self.quotations)
         self.first_links = self.find_first_links()
-        self.all_links: pl.DataFrame | None = None  # Lists multiply, so these wait until they have been counted.
 
     def addresses(self) -> Mask:
         """In "told Bob that he left", the clause is what is told, and Bob is the recipient.
@@ -54,18 +55,18 @@ class Arguments:
             return tree.parents(clause) & tree.lemma.among(tree.language.addressing) & ~tree.governs(R.RECIPIENT)
         return tree.parents(clause & (tree.index > tree.head)) & ~tree.governs(R.RECIPIENT)
 
+    @cached_property
     def links(self) -> pl.DataFrame:
         """A row for each argument: the tokens of its predicate, itself and its preposition, and its slot.
 
         An argument that is `excluded` is one that the sentence rejects. For `variant`, see `lists`.
+        Lists multiply, so these wait until they have been counted.
         """
-        if self.all_links is None:  # In Python 3.11, `cached_property` would make all threads share one lock.
-            preposition = pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
-            later = lists.conjuncts(self.first_links, self.clauses, self.preposition, self.referent)
-            links = lists.paired(pl.concat([self.first_links, later]), self.clauses)
-            links = pl.concat([links, self.gapped_links(links)]).with_columns(preposition=preposition)
-            self.all_links = links.drop("list").sort("predicate", "variant", "slot", "argument")
-        return self.all_links
+        preposition = pl.when(pl.col("slot") == OBLIQUE).then("preposition").otherwise(self.tree.none)
+        later = lists.conjuncts(self.first_links, self.clauses, self.preposition, self.referent)
+        links = lists.paired(pl.concat([self.first_links, later]), self.clauses)
+        links = pl.concat([links, self.gapped_links(links)]).with_columns(preposition=preposition)
+        return links.drop("list").sort("predicate", "variant", "slot", "argument")
 
     def count_links(self) -> np.ndarray:
         """For each token, at most how many `links` it has as a predicate, without making them."""

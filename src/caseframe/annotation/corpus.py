@@ -74,7 +74,7 @@ class Corpus:
     def read(self, rows: pl.LazyFrame, path: Path) -> pl.DataFrame:
         try:
             return rows.collect()
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        except pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError:
             raise self.damaged(f"{path.relative_to(self.folder).as_posix()} can't be read") from None
 
     def scan_files(self, *paths: Path, thorough: bool = True) -> pl.LazyFrame:

@@ -30,7 +30,7 @@ def local_id(word: pl.Expr, shift: int = 0) -> pl.Expr:
 
 def event_rows(arguments: Arguments) -> pl.DataFrame:
     tree, clauses, words = arguments.tree, arguments.clauses, arguments.words
-    links = arguments.links()
+    links = arguments.links
     predicate, argument = links["predicate"].to_numpy(), links["argument"].to_numpy()
     verbal = links["slot"].to_numpy() != ADJECTIVE
     spelt, word_class = arguments.predicates(predicate, verbal)

@@ -61,7 +61,7 @@ def mention_rows(arguments: Arguments, entities: pl.DataFrame) -> pl.DataFrame:
         word=spelt,
         compound=normalised(compounds.gather(rows)),
         nested=heads[rows] != rows,
-        parent=np.append(tree.tokens["token"].to_numpy(), 0)[tree.head[rows]],
+        parent=np.pad(tree.tokens["token"].to_numpy(), (0, 1))[tree.head[rows]],
         preposition=words.prepositions(tree.preposition[rows]),
         alias=np.isin(rows, words.aliased.to_numpy()),
     )

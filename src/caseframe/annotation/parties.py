@@ -57,7 +57,7 @@ class Parties:
         self.party = self.name | (known & self.types.is_null().to_numpy() & ~(self.noun & cues.plural))
         self.party |= cues.participant & cues.quoted
 
-        links = arguments.links()
+        links = arguments.links
         events = (arguments.clauses.predicate & ~tree.having(R.ADJECTIVE)) | arguments.nominals.event
         links = links.filter(events[links["predicate"].to_numpy()], pl.col("slot") <= COMPLEMENT)
         verbs = links["predicate"].to_numpy()

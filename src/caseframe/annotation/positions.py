@@ -49,7 +49,7 @@ class Positions:
     def __init__(self, arguments: Arguments) -> None:
         self.tree, self.clauses, self.referent = arguments.tree, arguments.clauses, arguments.referent
         self.nominals = arguments.nominals
-        links = arguments.links().filter(pl.col("slot") != ADJECTIVE)
+        links = arguments.links.filter(pl.col("slot") != ADJECTIVE)
         several, own = pl.col("variant").max().over("predicate") > 0, pl.len().over("predicate", "argument") == 1
         links = links.with_columns(variant=pl.when("excluded").then(-1).when(several & own).then("variant"))
         self.links = links.unique(["predicate", "argument"], keep="first", maintain_order=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -29,7 +29,6 @@ from caseframe.syntax.languages import LANGUAGES
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
 Text = Files | Corpus | str
 # The sentences of a labelled file are numbered from here, to tell them from the corpus's own.
 FIRST_LABELLED = 2**40
@@ -89,14 +88,14 @@ def chunks_of(text: Text, reading: Reading) -> Iterator[Chunk | Annotation]:
         yield from read_chunks(sources, reading)
 
 
-def map_annotations(
+def map_annotations[Result](
     chunks: Iterable[Any],
     reading: Reading,
     work: Callable[[Annotation], Result],
     *,
     portable: bool = False,
     marked: bool = True,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """`work` on each of `chunks_of` some text, in parallel and in order. Each has its sentences numbered from 0."""
 
     def annotated(chunk: Chunk, parsed: Parsed) -> tuple[Result, bool]:
@@ -119,7 +118,7 @@ def map_annotations(
         raise CaseframeError(f"{error} Or add --skip-bad to leave out such records.") from None
 
 
-def each_annotation(
+def each_annotation[Result](
     text: Text, reading: Reading, work: Callable[[Annotation], Result], *, marked: bool = True, entities: bool = False
 ) -> Iterator[tuple[int, Result]]:
     """The result for each chunk that has text, after the number of its first sentence. With a progress bar.
@@ -134,7 +133,7 @@ def each_annotation(
         chunk.scan("mentions")
         return chunk
 
-    def results_of(chunks: Iterable[Chunk | Annotation]) -> Generator[tuple[Annotation, list[Result]], None, None]:
+    def results_of(chunks: Iterable[Chunk | Annotation]) -> Generator[tuple[Annotation, list[Result]]]:
         if not entities or isinstance(text, str) or as_stored(text, reading):
             yield from map_annotations(chunks, reading, sized, marked=marked)
             return

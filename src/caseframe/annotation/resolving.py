@@ -46,9 +46,7 @@ def with_resolved(chunk: Annotation, entities: pl.DataFrame | None = None, shift
     return Annotation(source, chunk.language, chunk.chunk, chunk.faults)
 
 
-def resolved(
-    chunks: Iterable[Annotation], workers: int | None = None, *, large: bool = False
-) -> Generator[Annotation, None, None]:
+def resolved(chunks: Iterable[Annotation], workers: int | None = None, *, large: bool = False) -> Generator[Annotation]:
     """The same chunks. Ids count sentences from the first chunk, whatever their own numbers.
 
     A `large` text repays the start of processes.

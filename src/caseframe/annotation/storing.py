@@ -137,7 +137,7 @@ def named(chunks: Iterable[Any], reading: Reading, tables: Sequence[str]) -> Ite
 
 def write_chunk(tables: dict[str, pl.DataFrame], own: Size, before: Size, folder: Path, name: str) -> Size:
     """Number the chunk on from `before`. `events` comes last, so its file shows that the chunk is whole."""
-    after = Size(*map(operator.add, astuple(before), astuple(own)))
+    after = Size(*map(operator.add, astuple(before), astuple(own), strict=True))
     del after.faults[MAX_FAULTS_KEPT:]
     tables["events"] = tables.pop("events").with_columns(pl.col("event").rle_id().cast(pl.Int64) + before.events)
     for table, rows in tables.items():

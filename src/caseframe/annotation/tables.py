@@ -64,30 +64,30 @@ class Annotation:
         """The `length` of each `sentence`, in tokens."""
         return self.scan("tokens").group_by("sentence").agg(length=pl.len().cast(pl.Int64)).collect()
 
-    def only(self, sentences: pl.Series) -> "Annotation":
+    def only(self, sentences: pl.Series) -> Annotation:
         """These sentences, under the numbers that they have."""
         if sentences.is_empty():
             return Annotation(lambda name: pl.LazyFrame(schema=SCHEMAS[name]))
         wanted = pl.col("sentence").is_in(sentences.unique().implode())
         return Annotation(lambda name: self.scan(name).filter(wanted), self.language)
 
-    def numbered_from(self, first: int) -> "Annotation":
+    def numbered_from(self, first: int) -> Annotation:
         number = pl.col("sentence") + (first - next(iter(self.sentences["sentence"]), 0))
         return Annotation(lambda name: self.scan(name).with_columns(number), self.language, self.chunk, self.faults)
 
-    def revised(self, change: Callable[[Parsed], Parsed] = lambda same: same, *, neutral: bool = False) -> "Annotation":
+    def revised(self, change: Callable[[Parsed], Parsed] = lambda same: same, *, neutral: bool = False) -> Annotation:
         """Made anew from its tokens, after any `change`. A `neutral` one uses no list of words."""
         annotator = cache(lambda: Annotator(change(self.parsed), self.language, neutral=neutral))
         return Annotation(lambda name: annotator()(name), self.language, self.chunk)
 
-    def unmarked(self) -> "Annotation":
+    def unmarked(self) -> Annotation:
         """With the arguments that can be found, in place of any that a file marks."""
         if not self.tokens["marks"].count():
             return self
         return self.revised(lambda own: replace(own, tokens=own.tokens.with_columns(marks=pl.lit(None, pl.String))))
 
     @staticmethod
-    def concat(parts: Iterable["Annotation"], tables: Sequence[str]) -> "Annotation":
+    def concat(parts: Iterable[Annotation], tables: Sequence[str]) -> Annotation:
         """With these `tables` alone. The parts' sentences must be numbered in order."""
         loaded = [[SCHEMAS[name].to_frame() for name in tables], *([getattr(p, n) for n in tables] for p in parts)]
         whole = dict(zip(tables, map(pl.concat, zip(*loaded, strict=True)), strict=True))

@@ -18,6 +18,7 @@ from caseframe.model import ENGLISH, load
 from caseframe.models.preferences.model import Order
 from caseframe.models.preferences.settings import PreferenceSettings
 from caseframe.models.preferences.stimuli import has_ratings, read_stimuli
+lazy from caseframe.evaluation.ratings import evaluate_files
 
 
 @click.group()
@@ -100,8 +101,6 @@ def evaluate(
     inputs: tuple[Path, ...], model: str | None, ratings: str | None, slots: str | None, **settings: Any
 ) -> pl.DataFrame:
     """Correlate a model with tables of ratings, or else cross-validate a method by pseudo-disambiguation."""
-    from caseframe.evaluation.ratings import evaluate_files
-
     files = find_files(inputs, settings["reading"])
     if not (model or ratings or any(map(has_ratings, files))):
         return caseframe.evaluate_pseudo(files, slots=slots.split(",") if slots else None, **settings)

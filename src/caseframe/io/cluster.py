@@ -43,7 +43,7 @@ def connect(address: str) -> Iterator[Cluster]:
         raise CaseframeError('--scheduler needs Dask: pip install "caseframe[cluster]"') from None
     try:
         client = Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise TransientError(
             f"No Dask scheduler answers at {address}. Start `dask scheduler`, and check --scheduler."
         ) from None

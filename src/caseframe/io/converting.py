@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 
 from caseframe.errors import CaseframeError, RecordError
 from caseframe.io.files import Source, ending
+lazy from caseframe.io.markup import BLOCK_TAGS, HIDDEN_TAGS
 
 PACKAGES = ("bs4", "mammoth", "pypdfium2")
 EXTRA = 'pip install "caseframe[documents]"'
@@ -29,8 +30,6 @@ def has_extra() -> bool:
 def html_text(page: bytes | str) -> str:
     from bs4 import BeautifulSoup
     from bs4.element import NavigableString
-
-    from caseframe.io.markup import BLOCK_TAGS, HIDDEN_TAGS
 
     soup = BeautifulSoup(page, "html.parser")
     for hidden in soup.select(f"{', '.join(HIDDEN_TAGS)}, [hidden], sup:has(a), pre:has(code)"):

@@ -52,7 +52,7 @@ class Edited:
 
 
 def shared_length(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, first, second)))
+    return sum(takewhile(bool, map(str.__eq__, first, second, strict=False)))
 
 
 def narrowed(start: int, old: str, new: str) -> Edit:

@@ -120,7 +120,7 @@ class Source:
     spool: Spool | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, path: PathLike, encoding: str | None = None) -> "Source":
+    def of(cls, path: PathLike, encoding: str | None = None) -> Source:
         """With the format that its ending gives."""
         path = Path(path)
         form = Format.TABLE if path.suffix.lower() == WORKBOOK else ENDINGS.get(ending(path), Format.TEXT)
@@ -151,7 +151,7 @@ class Source:
         try:
             codec = codecs.lookup(self.encoding or "utf-8").name
             "".encode(codec)
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise CaseframeError(f"'{self.encoding}' is not an encoding. Try utf-8, cp1252 or utf-16.") from None
         try:
             with (

@@ -55,7 +55,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         # A manifest of 0.2.0 has the names of some skipped files beside their number.
         if isinstance(skipped := manifest["trained_on"].get("skipped_files"), list):
             manifest["trained_on"]["skipped_files"] = skipped[0]
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise damaged(folder, f"{MANIFEST} can't be read") from None
     return manifest
 
@@ -122,7 +122,7 @@ def check_target(folder: Path, *, overwrite: bool) -> None:
         raise CaseframeError(f"{folder} already holds a model. Choose another folder, or add --overwrite.")
     try:
         listed = {MANIFEST, REPORT, *json.loads((folder / MANIFEST).read_bytes())["files"]}
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise CaseframeError(f"{folder} is not a model that can be recognised. Delete it, or choose another.") from None
     for path in present:
         name = path.relative_to(folder)

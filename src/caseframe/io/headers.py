@@ -82,7 +82,7 @@ class Opening:
     rows: list[Row]
 
     @classmethod
-    def of(cls, lines: Sequence[str], separator: str) -> "Opening":
+    def of(cls, lines: Sequence[str], separator: str) -> Opening:
         reader, rows, start = csv.reader(lines, delimiter=separator), [], 1
         with suppress(csv.Error):
             for cells in reader:

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
 from caseframe.errors import CaseframeError
 from caseframe.io.pipelines import OFFICIAL_NAME, PIPELINES
 from caseframe.io.reading import Reading
@@ -31,8 +33,6 @@ CODES = {"no": "nb"}
 
 @cache
 def classifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 

@@ -11,7 +11,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
 from multiprocessing import resource_tracker
-from typing import Any, TypeVar
+from typing import Any
+
+lazy import loky
 
 from caseframe.errors import CaseframeError, TransientError
 from caseframe.io import conllu, parser
@@ -26,8 +28,6 @@ from caseframe.io.sentences import Parsed, Piece
 from caseframe.io.skipping import parse_skipping
 from caseframe.io.threads import cores, in_order, thread_pool
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 # Each process has a core to itself, so threads of its own would only get in the others' way.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
@@ -40,13 +40,13 @@ def read_chunk(chunk: Chunk, reading: Reading) -> tuple[Chunk, Parsed]:
     return chunk, replace(parsed, faults=tuple(piece.fault for piece in chunk if piece.fault))
 
 
-def work_on(chunk: Chunk, reading: Reading, work: Callable[[Chunk, Parsed], Result]) -> Result:
+def work_on[Result](chunk: Chunk, reading: Reading, work: Callable[[Chunk, Parsed], Result]) -> Result:
     return work(*read_chunk(chunk, reading))
 
 
-def map_chunks(
+def map_chunks[Result](
     chunks: Iterable[Chunk], reading: Reading, work: Callable[[Chunk, Parsed], Result], *, portable: bool = False
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """`work` runs in threads, a few chunks ahead. spaCy runs in processes.
 
     With a scheduler, its workers read the chunks, and also do `portable` work.
@@ -91,7 +91,9 @@ def parse_text(text: str, reading: Reading) -> tuple[Chunk, Parsed]:
     return read_chunk(list(checked_language(pieces, reading)) or [Piece("text", 1, "", "text")], reading)
 
 
-def in_processes(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None) -> Iterator[Result]:
+def in_processes[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int | None
+) -> Iterator[Result]:
     """As `in_threads`, for work that holds Python's lock."""
 
     def submit(item: Item) -> Future[Result]:
@@ -110,8 +112,6 @@ def start_parsers(workers: int, reading: Reading, pools: ExitStack) -> Any:
 
 def start_processes(workers: int, pools: ExitStack) -> Any:
     """These are not forked, which JAX forbids, and need no `__main__` guard."""
-    import loky
-
     # Where psutil is installed, loky renews a worker that has grown. No work is lost.
     warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
     pool: Any = loky.ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),))

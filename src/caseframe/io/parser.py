@@ -6,23 +6,23 @@ import threading
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+lazy import spacy
+lazy from spacy.language import Language
+lazy from spacy.strings import StringStore
+lazy from spacy.tokens import Doc
 
 from caseframe.errors import CaseframeError
 from caseframe.io import lexicon, quoting
 from caseframe.io.pipelines import add_packages, uses_gpu
 from caseframe.io.sentences import NEW_PARAGRAPH, SENTENCE_SCHEMA, TOKEN_SCHEMA, Parsed, Piece
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.strings import StringStore
-    from spacy.tokens import Doc
-
-    from caseframe.io.rules import Rules
+lazy from caseframe.io.cleaning import clean, paragraphs
+lazy from caseframe.io.networks import speed_up
+lazy from caseframe.io.rules import Rules
 
 BATCH = 64
 # spaCy remembers every word that it meets. Past so many, the pipeline is loaded afresh.
@@ -38,13 +38,8 @@ AFTER_FIRM = re.compile(r"Inc|Ltd|Corp|LLC|PLC|C[EFOT]O|Vice|Senior|Class|Series
 
 
 @cache
-def load_pipeline(name: str, entities: bool = False) -> tuple["Language", "Rules"]:
+def load_pipeline(name: str, entities: bool = False) -> tuple[Language, Rules]:
     add_packages(name)
-    import spacy
-
-    from caseframe.io.networks import speed_up
-    from caseframe.io.rules import Rules
-
     if gpu := uses_gpu(name):
         spacy.require_gpu()  # type: ignore[attr-defined]
     try:
@@ -61,7 +56,7 @@ def load_pipeline(name: str, entities: bool = False) -> tuple["Language", "Rules
     return pipeline, Rules(pipeline)
 
 
-def run_pipeline(texts: Sequence[tuple[str, bool]], name: str, entities: bool) -> tuple[list[Any], "StringStore"]:
+def run_pipeline(texts: Sequence[tuple[str, bool]], name: str, entities: bool) -> tuple[list[Any], StringStore]:
     """The `ATTRIBUTES` of each text, which is a paragraph or else the JSON list of a given sentence's words."""
     distinct = sorted(set(texts), key=lambda text: (len(text[0]), text))  # A batch lasts as long as its longest.
     with ONE_AT_A_TIME:
@@ -75,8 +70,6 @@ def run_pipeline(texts: Sequence[tuple[str, bool]], name: str, entities: bool) -
 
 
 def parse(pieces: Sequence[Piece], pipeline_name: str, entities: bool = False) -> Parsed:
-    from caseframe.io.cleaning import clean, paragraphs
-
     cleaned = [clean("" if piece.original else piece.text) for piece in pieces]
     found = [
         (number, offset, text)
@@ -120,7 +113,7 @@ def placed(
     )
 
 
-def token_table(arrays: Sequence[NDArray[Any]], strings: "StringStore | Mapping[int, str]") -> pl.DataFrame:
+def token_table(arrays: Sequence[NDArray[Any]], strings: StringStore | Mapping[int, str]) -> pl.DataFrame:
     """From the `ATTRIBUTES` of some Docs. Where they stand is left empty."""
     values = np.concatenate(arrays)
     columns = {name: spell(values[:, n], strings) for n, name in enumerate(STRINGS)}
@@ -138,14 +131,12 @@ def token_table(arrays: Sequence[NDArray[Any]], strings: "StringStore | Mapping[
     return tokens.select(TOKEN_SCHEMA.names()).cast(TOKEN_SCHEMA)
 
 
-def sentence_of(text: str, pipeline: "Language") -> "Doc":
-    from spacy.tokens import Doc
-
+def sentence_of(text: str, pipeline: Language) -> Doc:
     words = [unicodedata.normalize("NFC", word) or " " for word in json.loads(text)]
     return Doc(pipeline.vocab, words, sent_starts=[n == 0 for n in range(len(words))])
 
 
-def with_firm_stops(text: str, pipeline: "Language") -> "Doc | str":
+def with_firm_stops(text: str, pipeline: Language) -> Doc | str:
     """In *bought Bolt Corp. Acme said*, the abbreviation ends a sentence, and a parser would read one name."""
     if pipeline.lang != "en" or not (starts := {m.start(1) for m in FIRM_STOP.finditer(text) if opens_sentence(m[1])}):
         return text
@@ -167,6 +158,6 @@ def misc(entities: pl.Series, begins: np.ndarray, spaced: np.ndarray) -> pl.Expr
     return pl.concat_str(pl.lit(entity), pl.lit(space), separator="|", ignore_nulls=True).replace("", "_")
 
 
-def spell(hashes: NDArray[np.uint64], strings: "StringStore | Mapping[int, str]") -> pl.Series:
+def spell(hashes: NDArray[np.uint64], strings: StringStore | Mapping[int, str]) -> pl.Series:
     distinct, places = np.unique(hashes, return_inverse=True)
     return pl.Series([strings[value] or "_" for value in distinct.tolist()]).gather(places)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from caseframe.errors import CaseframeError
+lazy from caseframe.io.aliases import read_aliases
 
 MAX_WORKERS = 512
 
@@ -41,8 +42,6 @@ class Reading:
         if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
             raise CaseframeError(f"--workers must be from 1 to {MAX_WORKERS}, not {self.workers}.")
         if self.aliases:
-            from caseframe.io.aliases import read_aliases
-
             object.__setattr__(self, "aliases", read_aliases(self.aliases))
         if self.language is not None:
             code = re.split("[-_]", self.language.strip().lower())[0]

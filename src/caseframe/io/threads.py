@@ -6,19 +6,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy import loky
+
 WAIT_SECONDS = 0.2
 
 
 def cores(workers: int | None) -> int:
-    if workers:
-        return workers
-    import loky  # Its count heeds a container's limit. A small query can't afford to import it.
-
-    return loky.cpu_count()
+    return workers or loky.cpu_count()  # That heeds a container's limit.
 
 
 @contextmanager
@@ -30,7 +26,7 @@ def thread_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
-def in_order(futures: Iterable[Future[Result]], ahead: Callable[[], int]) -> Iterator[Result]:
+def in_order[Result](futures: Iterable[Future[Result]], ahead: Callable[[], int]) -> Iterator[Result]:
     """Their results. No more of them are taken than keeps so many workers busy."""
     window = deque[Future[Result]]()
     for future in futures:
@@ -41,7 +37,9 @@ def in_order(futures: Iterable[Future[Result]], ahead: Callable[[], int]) -> Ite
         yield result_of(window.popleft())
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None) -> Iterator[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int | None
+) -> Iterator[Result]:
     size = cores(workers)
     with thread_pool(size) as pool:
         yield from in_order((pool.submit(work, item) for item in items), lambda: size)
@@ -51,12 +49,12 @@ def run_together(tasks: Mapping[str, Callable[[], Any]], workers: int) -> dict[s
     """They start in order. If one fails, or at Ctrl-C, the others are interrupted as the main thread would be."""
     if min(workers, len(tasks)) == 1:
         return {name: task() for name, task in tasks.items()}
-    busy = set[int]()
+    busy, stopped = set[int](), threading.Event()
 
     def run(task: Callable[[], Any]) -> Any:
         busy.add(threading.get_ident())
         try:
-            return task()
+            return None if stopped.is_set() else task()  # It may have left the queue too late to be interrupted.
         finally:
             busy.remove(threading.get_ident())
 
@@ -69,12 +67,13 @@ def run_together(tasks: Mapping[str, Callable[[], Any]], workers: int) -> dict[s
                 if not waiting:
                     return results
         finally:
+            stopped.set()
             pool.shutdown(wait=False, cancel_futures=True)
             for thread in busy.copy():
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt))
 
 
-def result_of(future: Future[Result]) -> Result:
+def result_of[Result](future: Future[Result]) -> Result:
     """In short waits, since Polars has set one long wait to go on through Ctrl-C."""
     while not future.done():
         with suppress(TimeoutError):

@@ -11,6 +11,10 @@ from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import ParseError, iterparse
 
+lazy from openpyxl import load_workbook
+lazy from openpyxl.utils import range_boundaries
+lazy from openpyxl.utils.escape import unescape
+
 from caseframe.errors import CaseframeError
 from caseframe.io.files import Source
 
@@ -39,8 +43,6 @@ def shown(cell: Any) -> str:
 def unescaped(text: str) -> str:
     """A workbook spells what XML can't hold as UTF-16 code units, such as _x000D_ for a carriage return."""
     if "_x" in text:
-        from openpyxl.utils.escape import unescape
-
         text = unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -64,8 +66,6 @@ def merges_and_gaps(sheet: Any) -> tuple[list[str], list[tuple[int, str]]]:
 
 def read_sheet(sheet: Any) -> Sheet:
     """A merged cell has its value in every place that it covers. A formula gives the value that was last saved."""
-    from openpyxl.utils import range_boundaries
-
     sheet.reset_dimensions()
     rows, (merged, uncomputed) = [list(map(shown, row)) for row in sheet.rows], merges_and_gaps(sheet)
     width = max(map(len, rows), default=0)
@@ -80,8 +80,6 @@ def read_sheet(sheet: Any) -> Sheet:
 
 def read_sheets(source: Source) -> list[Sheet]:
     """The visible ones."""
-    from openpyxl import load_workbook
-
     with warnings.catch_warnings(action="ignore"), source.open_bytes() as file:  # It warns of styles that it drops.
         try:
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets

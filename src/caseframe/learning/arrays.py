@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from jax.lax import stop_gradient
 
 from caseframe.errors import CaseframeError
 
@@ -41,8 +42,6 @@ def log_sum_exp(xp: Any, values: Any, axis: int = -1) -> Any:
     """The axis is kept."""
     peak = values.max(axis, keepdims=True)
     if xp is not np:
-        from jax.lax import stop_gradient
-
         peak = stop_gradient(peak)
     return peak + xp.log(xp.exp(values - peak).sum(axis, keepdims=True))
 

@@ -4,7 +4,6 @@ import hashlib
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,7 +12,6 @@ from caseframe.io.pipelines import cache_folder
 from caseframe.io.replacing import replacing
 from caseframe.progress import progress
 
-Item = TypeVar("Item")
 ITEMS_IN_FILE = 2_000
 # One model on all cores is quicker than one for each thread, and a tokenizer can't be shared.
 LOCK = threading.Lock()
@@ -23,7 +21,9 @@ def digest(value: object) -> bytes:
     return hashlib.blake2b(repr(value).encode(errors="replace"), digest_size=12).digest()
 
 
-def cached(model: str, kind: object, items: Sequence[Item], compute: Callable[[list[Item]], np.ndarray]) -> np.ndarray:
+def cached[Item](
+    model: str, kind: object, items: Sequence[Item], compute: Callable[[list[Item]], np.ndarray]
+) -> np.ndarray:
     """A flat row for each item. The cache holds digests and vectors in half precision, and no text."""
     # A model in a folder may be trained again under the same name.
     version = sorted((path.name, path.stat().st_mtime_ns) for path in Path(model).glob("*"))

@@ -1,6 +1,8 @@
 """k-means and average linkage. Clusters are numbered from 0."""
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import cut_tree, fcluster, linkage
+lazy from scipy.spatial.distance import squareform
 
 from caseframe.learning.arrays import Vectors, one_hot
 
@@ -40,9 +42,6 @@ def k_means(points: Vectors, count: int, random: np.random.Generator, tries: int
 
 def average_linkage(distances: np.ndarray, count: int | None, threshold: float = 0.0) -> np.ndarray:
     """Merge down to `count` clusters or, with None, while their mean distance is below `threshold`."""
-    from scipy.cluster.hierarchy import cut_tree, fcluster, linkage
-    from scipy.spatial.distance import squareform
-
     if len(distances) < 2:
         return np.zeros(len(distances), np.int64)
     tree = linkage(squareform(distances, checks=False), "average")

@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, partial
 from typing import Any
 
+lazy import jax
+
 from caseframe.errors import CaseframeError
 from caseframe.io.pipelines import cache_folder
 
@@ -19,8 +21,6 @@ MIN_CACHED_SECONDS = 0.05
 @cache
 def keep_compiled() -> None:
     """Small training is mostly compiling, so that is kept for later runs, unless the user has a cache of their own."""
-    import jax
-
     config: Any = jax.config
     if config.jax_compilation_cache_dir is None:
         with suppress(OSError):
@@ -35,8 +35,6 @@ def jit(function: Callable[..., Any], *, fuse_sums: bool = False, **options: Any
 
     That makes scoring about three times faster, but sums down a column, as in a gradient, much slower.
     """
-    import jax
-
     keep_compiled()
     skipped = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner" + ",tree_reduction_rewriter" * fuse_sums}
     return jax.jit(function, compiler_options=CPU_OPTIONS | GPU_OPTIONS | skipped, **options)
@@ -51,8 +49,6 @@ def on_device(device: str | None) -> Callable[[], AbstractContextManager[Any]]:
     """Within what this gives, a thread trains on the `cpu` or the `gpu`."""
     if device is None:
         return nullcontext
-    import jax
-
     try:
         return partial(jax.default_device, jax.devices(device)[0])
     except RuntimeError:

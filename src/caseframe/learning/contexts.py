@@ -67,7 +67,7 @@ def pooled_batches(tokenizer: Any, passages: Sequence[Passage]) -> Iterator[tupl
     for rows in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // TOKENS_IN_BATCH)) + 1):
         batch = tokenizer.pad({"input_ids": [encoded["input_ids"][row] for row in rows]}, return_tensors="pt")
         pooling = np.zeros((len(rows), len(passages[0].spans), lengths[rows].max()), np.float32)
-        for weights, row in zip(pooling, rows, strict=True):
+        for weights, row in zip(pooling, rows.tolist(), strict=True):
             word, (starts, ends) = np.array(encoded.word_ids(row), float), np.array(passages[row].spans).T[:, :, None]
             weights[:, : len(word)] = (starts <= word) & (word < ends)
         yield rows, batch, pooling / pooling.sum(2, keepdims=True).clip(1)

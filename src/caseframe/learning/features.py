@@ -43,11 +43,11 @@ class Vocabulary:
     @classmethod
     def of(
         cls, table: pl.DataFrame, templates: Sequence[Template], min_count: int = 1, max_size: float = math.inf
-    ) -> "Vocabulary":
+    ) -> Vocabulary:
         return cls.counted({template: values(table, template) for template in templates}, min_count, max_size)
 
     @classmethod
-    def counted(cls, seen: Mapping[Template, pl.Series], min_count: int, max_size: float) -> "Vocabulary":
+    def counted(cls, seen: Mapping[Template, pl.Series], min_count: int, max_size: float) -> Vocabulary:
         """The commonest of the values that were `seen` for each template."""
         counts = (
             own.drop_nulls().rename("value").value_counts().sort("value").with_columns(template=pl.lit("+".join(name)))

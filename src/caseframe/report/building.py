@@ -42,7 +42,7 @@ class Words:
     training: Mapping[str, Any]
 
     @classmethod
-    def of(cls, sketches: Sketches, preferences: Preferences | None, start: Preferences | None) -> "Words":
+    def of(cls, sketches: Sketches, preferences: Preferences | None, start: Preferences | None) -> Words:
         """`start` is what the preferences adapt."""
         with thread_pool(1) as pool:
             model = pool.submit(model_details, sketches, preferences)

@@ -60,7 +60,8 @@ class Column:
         return self.having({self.places[word] for word in words.split() if word in self.places})
 
     def look_up(self, keys: pl.Series, values: pl.Series, default: Any) -> np.ndarray:
-        return np.append(self.values.replace_strict(keys, values, default=default).to_numpy(), default).take(self.codes)
+        found = self.values.replace_strict(keys, values, default=default).to_numpy()
+        return np.append(found, [default]).take(self.codes)
 
     def matches(self, pattern: str) -> Mask:
         return self.having(self.values.str.contains(pattern).arg_true().to_list())

@@ -51,12 +51,12 @@ class Side:
         residuals = self.squares - 2 * rate * self.products + rate**2 * self.event_squares
         return np.where(self.freedom > 1e-6, residuals / most * (1 + 1 / self.freedom), most).clip(1, most)
 
-    def scaled(self, dispersion: np.ndarray, other: "Side") -> np.ndarray:
+    def scaled(self, dispersion: np.ndarray, other: Side) -> np.ndarray:
         """The other side's `dispersion` in longer units: if each has its own rate, the excess grows with length."""
         longer = (self.event_squares / self.events * other.events / other.event_squares).clip(1)
         return 1 + longer * (dispersion - 1)
 
-    def moderated(self, other: "Side") -> np.ndarray:
+    def moderated(self, other: Side) -> np.ndarray:
         """The dispersion, given that a few units or a few events may be even by chance."""
         weight = PRIOR_UNITS / (PRIOR_UNITS + np.minimum(self.freedom, self.count))
         return self.dispersion + weight * (self.scaled(other.dispersion, other) - self.dispersion).clip(0)

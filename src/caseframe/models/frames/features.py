@@ -4,7 +4,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
@@ -20,7 +20,7 @@ from caseframe.models.frames.student import Student
 from caseframe.models.packing import Packer, Unpacker
 
 # (groups, uses): weights that turn uses into the rows wanted, such as the mean of each verb's.
-Pool: TypeAlias = sparse.csr_array | np.ndarray
+type Pool = sparse.csr_array | np.ndarray
 UseTable = Literal["verbs", "arguments", "neighbours"]
 # A pretrained model reads this many words on each side of the verb.
 CONTEXT = 12

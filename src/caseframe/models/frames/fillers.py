@@ -21,7 +21,7 @@ class Fillers:
     projections: Vectors = field(repr=False)
 
     @classmethod
-    def of(cls, model: Reconstruction, senses: pl.DataFrame) -> "Fillers":
+    def of(cls, model: Reconstruction, senses: pl.DataFrame) -> Fillers:
         """`senses` has the `sense` and `frame` of each."""
         vocabulary, weights = model.vocabularies[VECTORS], model.weights
         [learnt] = model.vocabularies["words"].rows(vocabulary.entries.select(word="value"))

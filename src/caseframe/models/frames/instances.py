@@ -34,12 +34,12 @@ class PredicateInstances:
     def __len__(self) -> int:
         return self.verbs.height
 
-    def only(self, kept: pl.Series | pl.Expr) -> "PredicateInstances":
+    def only(self, kept: pl.Series | pl.Expr) -> PredicateInstances:
         old = self.verbs.filter(kept)["use"]
         number = pl.col("use").replace_strict(old, np.arange(len(old)), default=None, return_dtype=pl.Int64)
         return PredicateInstances(*(table.with_columns(number).drop_nulls("use") for table in self.tables()))
 
-    def with_patients(self, patient: np.ndarray) -> "PredicateInstances":
+    def with_patients(self, patient: np.ndarray) -> PredicateInstances:
         """With each argument that is a `patient` as an object, so that *it broke* is like *broke it*."""
         moved = pl.lit(pl.Series(patient)) & (pl.col("kind") == "intransitive-subject")
         new = {"kind": pl.lit("object"), "position": pl.lit("object"), "group": pl.lit(GROUPS["object"])}
@@ -54,7 +54,7 @@ class PredicateInstances:
         return self.verbs, self.arguments, self.neighbours
 
     @staticmethod
-    def joined(parts: Sequence["PredicateInstances"]) -> "PredicateInstances":
+    def joined(parts: Sequence[PredicateInstances]) -> PredicateInstances:
         starts = np.cumsum([0, *map(len, parts)])
         shifted = [[t.with_columns(pl.col("use") + n) for t in p.tables()] for p, n in zip(parts, starts, strict=False)]
         return PredicateInstances(*map(pl.concat, zip(*shifted, strict=True)))

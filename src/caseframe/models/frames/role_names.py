@@ -25,7 +25,7 @@ class RoleNames:
     table: pl.DataFrame = field(repr=False)
 
     @classmethod
-    def of(cls, labelled: pl.DataFrame) -> "RoleNames":
+    def of(cls, labelled: pl.DataFrame) -> RoleNames:
         label = as_name(pl.col("label"))
         tables = [labelled.select(key=n, value=values(labelled, key), label=label) for n, key in enumerate(KEYS)]
         counts = commonest(pl.concat(tables), "key", "value", "label")

@@ -24,7 +24,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.counts)
 
-    def __getitem__(self, rows: NDArray[np.bool_]) -> "Examples":
+    def __getitem__(self, rows: NDArray[np.bool_]) -> Examples:
         return Examples(self.slots, self.ids[rows], self.counts[rows])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 import polars as pl
@@ -27,7 +27,6 @@ from caseframe.models.preferences.slots import TUPLE_SLOTS, check_combination, c
 
 log = logging.getLogger(__name__)
 
-Table = TypeVar("Table")
 Order = Literal["score", "association", "probability", "frequency"]
 GRID_CELLS = 8_000_000
 # What people type for a missing word. A parser may have taken it for a noun.
@@ -51,7 +50,7 @@ class Preferences:
     @overload
     def score(self, /, **words: str) -> float | None: ...
     @overload
-    def score(
+    def score[Table](
         self, table: Table, /, *, target: str | None = None, columns: Mapping[str, str] | None = None
     ) -> Table: ...
     def score(self, table: Any = None, /, *, target: Any = None, columns: Any = None, **words: str) -> Any:
@@ -203,7 +202,7 @@ class Preferences:
             if len(words) == 1:
                 return slot == int(words[0])
             # The bounds let Polars skip most of a stored table.
-            return slot.is_between(words.min(), words.max()) & slot.is_in(np.flatnonzero(np.bincount(words)))
+            return slot.is_between(int(words.min()), int(words.max())) & slot.is_in(np.flatnonzero(np.bincount(words)))
 
         return self.tuples.filter(*(among(pl.col(slot), words) for slot, words in ids.items()), once(slots))
 

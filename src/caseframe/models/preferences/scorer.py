@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+lazy import jax
 
 from caseframe.learning.arrays import log_softmax, unit_rows
 from caseframe.learning.compiling import jit, rows_of
@@ -47,7 +48,7 @@ class Scorer(ABC):
         self.table = lru_cache(8)(lambda slot, slots: self.features(slot, lexicon.ids(slot), slots))
 
     @cached_property
-    def exact(self) -> "Scorer":
+    def exact(self) -> Scorer:
         """The scorer whose `grid` gives probabilities."""
         return self
 
@@ -103,8 +104,6 @@ class Scorer(ABC):
         return lambda part: table if len(distinct) == 1 else take(table, places[part])
 
     def score_compiled(self, ids: Mapping[str, Ids], count: int) -> Floats:
-        import jax
-
         slots = tuple(ids)
         for slot in slots:
             if (slot, slots) not in self.device_tables:
@@ -156,8 +155,6 @@ def padded(ids: Ids, start: int) -> Ids:
 
 @cache
 def compiled(combine: Callable[..., Any]) -> Callable[..., Any]:
-    import jax
-
     def run(tables: list[Any], ids: list[Any], shared: Any) -> Any:
         features = [jax.tree.map(partial(rows_of, rows=rows), table) for table, rows in zip(tables, ids, strict=True)]
         return combine(jax.numpy, features, shared)

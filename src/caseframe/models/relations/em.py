@@ -61,7 +61,7 @@ class CrossFittedEM:
     def scatter(self) -> np.ndarray:
         return (self.vectors * self.weights[:, None]).T @ self.vectors
 
-    def only(self, rows: np.ndarray) -> "CrossFittedEM":
+    def only(self, rows: np.ndarray) -> CrossFittedEM:
         arrays = (self.present, self.vectors, self.weights, self.groups)
         return CrossFittedEM(self.multinomials, *(array[rows] for array in arrays))
 

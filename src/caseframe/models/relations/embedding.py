@@ -47,7 +47,7 @@ class Embedding:
     axes: Vectors = field(repr=False)
 
     @classmethod
-    def of(cls, source: str, spans: Vectors) -> "Embedding":
+    def of(cls, source: str, spans: Vectors) -> Embedding:
         table = unit_rows(spans - spans.mean(0)).reshape(len(spans), -1)
         return cls(source, spans.mean(0), principal_axes(table, WIDTH, -0.25)[0])
 

@@ -14,6 +14,7 @@ from caseframe.learning.reconstruction import Reconstruction
 from caseframe.models.packing import Packer
 from caseframe.models.relations.features import Fields
 from caseframe.models.relations.settings import RelationSettings
+lazy from caseframe.learning.reconstruction_training import Objective, Schedule, reconstruct
 
 # Fields with several values, and how many of those are read.
 BAGS = {"between": 8, "triggers": 3, "sentence": 16, "head.words": 4, "tail.words": 4}
@@ -91,8 +92,6 @@ class Network:
 
 
 def objective_of(settings: RelationSettings) -> Any:
-    from caseframe.learning.reconstruction_training import Objective
-
     decoder = Entities(settings.method != "selectional", settings.method != "rescal")
     return Objective(
         encoder=settings.encoder or LogLinear(FEATURES, noise=0.01),
@@ -111,8 +110,6 @@ def with_negatives(table: pl.DataFrame, random: np.random.Generator) -> pl.DataF
 def train_network(
     fields: Fields, labels: np.ndarray, count: int, settings: RelationSettings, random: np.random.Generator
 ) -> Network:
-    from caseframe.learning.reconstruction_training import Schedule, reconstruct
-
     table = with_negatives(item_table(fields, len(labels)), random)
     usual = int(np.clip(1_000_000 // len(labels), 2, PASSES))
     schedule = Schedule(passes=usual, batch=256, min_count=2 + len(labels) // 50_000, table_rate=0.1, dense_rate=0.01)

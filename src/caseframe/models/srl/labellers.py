@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,6 @@ from caseframe.learning.parts import VECTORS, LogLinear, Prototypes, rivals
 from caseframe.learning.reconstruction import Reconstruction, group_numbers
 from caseframe.models.packing import Packer, Unpacker, tuples
 
-Strings = TypeVar("Strings", pl.Expr, pl.Series)
 # This role stands for one that only its position has, and is named after that.
 OWN = "own"
 # In logits: what it costs to take a role that another argument of the event surely has.
@@ -33,7 +32,7 @@ class Layer:
     stages: tuple[Reconstruction, ...]
     reliability: float = 1.0
 
-    def before_frames(self) -> "Layer":
+    def before_frames(self) -> Layer:
         """With the stages that need no frame or sense."""
 
         def needs_frames(stage: Reconstruction) -> bool:
@@ -100,7 +99,7 @@ def unpack_labeller(entry: Mapping[str, Any], files: Unpacker) -> Any:
     return Layer(tuples(entry["roles"]), tuples(entry["once"]), stages, entry.get("reliability", 1.0))
 
 
-def as_name(text: Strings) -> Strings:
+def as_name[Strings: (pl.Expr, pl.Series)](text: Strings) -> Strings:
     return text.str.strip_chars().str.replace_all(r"\s+", "-")
 
 

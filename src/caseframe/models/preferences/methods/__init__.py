@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 from caseframe.models.preferences.scorer import Scorer
-
-if TYPE_CHECKING:
-    from caseframe.models.preferences.task import Task, Trained
+lazy from caseframe.models.preferences.task import Task, Trained
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class Method:
         return resolve_name(f"{__name__}.{self.scorer_name}")
 
     @property
-    def train(self) -> Callable[["Task"], "Trained"]:
+    def train(self) -> Callable[[Task], Trained]:
         return resolve_name(f"{__name__}.{self.trainer_name}")
 
 
