@@ -7,6 +7,7 @@ Settings were tuned on the verbs whose lemma has an even CRC-32. The others are 
 
 import argparse
 import logging
+import math
 import statistics
 import zlib
 from contextlib import ExitStack
@@ -68,7 +69,8 @@ def figures(corpus, settings):
     both = table, table.filter(pl.Series([zlib.crc32(verb.encode()) % 2 == 1 for verb in table["verb"]]))
     scores = [cluster_scores(part)[name] for name in ("f1", "across_verbs_b3") for part in both]
     error = calibration_error(table, "confidence", "label", ["verb", "role"])
-    return *scores, *map(subject_accuracy, both), error or 0
+    named = "agent" in table["role"]
+    return *scores, *(subject_accuracy(part) if named else math.nan for part in both), error or math.nan
 
 
 def main():
@@ -86,7 +88,8 @@ def main():
                 list(map(stack.enter_context, patches))
                 seeds = [None] if settings is None else [settings | {"seed": seed} for seed in range(arguments.seeds)]
                 *scores, error = map(statistics.mean, zip(*(figures(corpus, own) for own in seeds), strict=True))
-            print(f"| {name} | {' | '.join(f'{score:.1f}' for score in scores)} | {error:.3f} |", flush=True)
+            row = f"| {name} | {' | '.join(f'{score:.1f}' for score in scores)} | {error:.3f} |"
+            print(row.replace("nan ", ""), flush=True)
 
 
 if __name__ == "__main__":
