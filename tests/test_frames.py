@@ -15,6 +15,7 @@ from caseframe import CaseframeError, FrameSettings
 from caseframe.evaluation.clusters import agreement, calibration_error
 from caseframe.learning.parts import VECTORS, Items, Projections
 from caseframe.models.frames import teacher, training
+from caseframe.models.frames.names import name_frames
 
 FRAMES = 6
 
@@ -190,6 +191,14 @@ def test_a_sense_is_named_by_its_own_words(default):
     names = default.frames.show("both")["sense"].unique()
     assert sorted(re.fullmatch(r"both: \w+(\d)\w, \w+\1\w", name)[1] for name in names) == ["0", "1"]
     assert default.frames.show("verb2a")["sense"].unique().to_list() == ["verb2a"]
+
+
+def test_a_stray_verb_stays_out_of_its_frames_name():
+    verbs = ["be", "seem", "warn't", "sell", "buy"]
+    senses = pl.DataFrame({"verb": verbs, "name": verbs, "count": [900, 90, 3, 4, 3]})
+    senses = senses.with_columns(label=pl.lit(None, pl.String))
+    names = name_frames(senses, np.array([0, 0, 0, 1, 1]), np.eye(5, dtype=np.float32))
+    assert names.to_list() == ["be/seem"] * 3 + ["sell/buy"] * 2
 
 
 def test_the_buyer_has_one_role_with_buy_and_sell(tmp_path):

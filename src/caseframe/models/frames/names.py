@@ -9,6 +9,8 @@ from caseframe.models.srl.labellers import as_name
 
 VERBS_IN_NAME = 3
 WORDS_IN_NAME = 2
+# Of the uses of a frame's commonest verb. A rarer verb is often a slip or a dialect's form, and stays out of its name.
+MIN_SHARE_IN_NAME = 0.01
 # How much a preposition, or a word that is seen once, counts beside a noun.
 MARKER_WEIGHT, SINGLE_WEIGHT = 0.15, 0.01
 
@@ -48,8 +50,9 @@ def name_frames(senses: pl.DataFrame, frames: np.ndarray, vectors: Vectors) -> p
     similarity = np.einsum("id,id->i", vectors[pairs["own"].to_numpy()], vectors[pairs["other"].to_numpy()])
     nearest = pairs.sort(pl.col("own") != pl.col("other"), pl.Series(-similarity)).unique("own", keep="first")
     verbs, name = commonest(table, "verb", "name", "frame", weight="count"), pl.col("name")
-    unnamed = verbs.filter(~pl.col("frame").is_in(given["frame"].implode())).group_by("frame", maintain_order=True)
-    names = unnamed.agg(
+    common = pl.col("count") >= MIN_SHARE_IN_NAME * pl.col("count").max().over("frame")
+    unnamed = verbs.filter(common, ~pl.col("frame").is_in(given["frame"].implode()))
+    names = unnamed.group_by("frame", maintain_order=True).agg(
         alone=pl.len() == 1,
         words=name.first().str.strip_prefix(pl.col("verb").first()),
         name=as_name(pl.col("verb").head(VERBS_IN_NAME).str.join("/")).replace(["_", "?"], "verb"),
