@@ -14,6 +14,8 @@ from caseframe.models.frames.instances import PredicateInstances
 from caseframe.models.srl.labellers import Layer
 
 MIN_USES = 4
+# Of a use and a sense. Their vectors fit the cache.
+PAIRS_AT_ONCE = 512
 MAX_DEPTH = 3
 # A verb with its particle is a verb of its own once it has this many uses.
 MIN_PHRASAL_USES = 10
@@ -54,8 +56,10 @@ class Senses:
         """Each `use` with each `sense` of its verb, and the `probability` of that."""
         pairs = keys.rename("verb").to_frame().with_row_index("use")
         pairs = pairs.join(self.table.select("verb").with_row_index("sense"), on="verb", maintain_order="left_right")
-        centres = self.centres[pairs["sense"].to_numpy()]
-        closeness = np.einsum("id,id->i", vectors[pairs["use"].to_numpy()] - centres / 2, centres) / SPREAD
+        blocks = np.array_split(pairs.select("use", "sense").to_numpy(), 1 + pairs.height // PAIRS_AT_ONCE)
+        products = [np.vecdot(vectors[block[:, 0]], self.centres[block[:, 1]]) for block in blocks]
+        squares = np.vecdot(self.centres, self.centres)[pairs["sense"].to_numpy()]
+        closeness = (np.concatenate(products) - squares / 2) / SPREAD
         odds = (pl.col("logit") - pl.col("logit").max().over("use")).exp()
         pairs = pairs.with_columns(logit=closeness)
         return pairs.select(pl.col("use", "sense").cast(pl.Int64), probability=odds / odds.sum().over("use"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from caseframe.annotation.corpus import Corpus
+from caseframe.annotation.corpus import CHUNKS_IN_BATCH, Corpus
 from caseframe.models.frames.model import Frames
 from caseframe.models.srl.summary import summarise
 
@@ -19,7 +19,7 @@ def summarised(model: Frames, corpus: Corpus) -> Frames:
     both = senses["frame"] + "\t" + senses["verb"]
 
     def every_argument() -> Iterator[pl.DataFrame]:
-        for batch in corpus.batches():
+        for batch in corpus.batches(CHUNKS_IN_BATCH // 2):
             uses = model.find_uses(batch).only(pl.col("predicate_class") == "VERB")
             frames = model.choose_frames(uses).with_columns(length=uses.verbs["forms"].list.len())
             counts[:] += np.bincount(frames["sense"].to_numpy() + 1, minlength=len(counts) + 1)[1:]

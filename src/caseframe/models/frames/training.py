@@ -160,6 +160,14 @@ def train_frames(
     labelled: Annotation | None = None,
     design: Design = USUAL,
 ) -> Frames | None:
+    """Fitting is apart from counting, so that its arrays are freed first."""
+    model = fit_frames(corpus, settings, start, labelled, design)
+    return model and summarised(model, corpus)
+
+
+def fit_frames(
+    corpus: Corpus, settings: FrameSettings, start: Frames | None, labelled: Annotation | None, design: Design
+) -> Frames | None:
     random, priors = np.random.default_rng(settings.seed), settings.priors or default_priors(corpus.language)
     settings, source, teacher = replace(settings, priors=priors), settings.pretrained, settings.teacher
     if teacher and not predicts_masks(teacher):
@@ -210,4 +218,4 @@ def train_frames(
             found, table.select("frame")[sense].with_columns(use=found.verbs["use"], sense=sense)
         )
         model = replace(model, names=RoleNames.of(given.filter(IS_LABELLED)) if given["label"].count() else None)
-    return summarised(model, corpus)
+    return model
